@@ -1,0 +1,1 @@
+//! Team-CDM: cognitive diagnosis of teams and their members.

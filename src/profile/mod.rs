@@ -1,0 +1,1 @@
+//! Player profiles from counts of codes.
