@@ -1,0 +1,24 @@
+//! `collabscope cdm`.
+
+use std::path::PathBuf;
+
+use collabscope::Result;
+
+use super::context::Context;
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Args {
+    /// The input table
+    table: PathBuf,
+    /// Folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args, context: &mut Context) -> Result<String> {
+    let folder = context.folder(&args.out, "cdm")?;
+    context.table(&args.table, &[])?;
+    context.progress(1, "cdm").finish();
+    context.commit(&folder, Vec::new())
+}

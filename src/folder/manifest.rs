@@ -1,0 +1,107 @@
+//! The record of which files in a result folder are ours, and `summary.json`, which is drawn from it.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::error::{Error, Place, Result};
+
+pub(super) const FILE: &str = "manifest.json";
+const FORMAT: &str = "collabscope-results";
+const VERSION: u64 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    format: String,
+    version: u64,
+    pub parts: Vec<Entry>,
+    /// The files drawn from all parts together, such as the summary and the report, with their hashes.
+    pub drawn: BTreeMap<String, String>,
+}
+
+/// One part, as it was written.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub name: String,
+    pub command: String,
+    pub program_version: String,
+    pub seed: u64,
+    pub anonymised: bool,
+    pub inputs: Vec<InputHash>,
+    pub sources: Vec<String>,
+    /// Each file with its SHA-256 hash.
+    pub files: BTreeMap<String, String>,
+    pub settings: Map<String, Value>,
+    pub facts: Map<String, Value>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct InputHash {
+    pub file: String,
+    pub sha256: String,
+}
+
+impl Manifest {
+    pub fn new(parts: Vec<Entry>) -> Self {
+        Self { format: FORMAT.into(), version: VERSION, parts, drawn: BTreeMap::new() }
+    }
+
+    /// The manifest in `dir`, or an empty one if there is none.
+    pub fn read(dir: &Path) -> Result<Self> {
+        let path = dir.join(FILE);
+        let bytes = match std::fs::read(&path) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Self::new(Vec::new())),
+            read => read.map_err(Error::reading(&path))?,
+        };
+        let place = Place::file(path.display());
+        let value: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        if value["format"] == FORMAT && value["version"].as_u64() > Some(VERSION) {
+            return Err(
+                place.error("a newer collabscope wrote this folder", "Upgrade, or choose another --out folder.")
+            );
+        }
+        // A manifest decides what is deleted, so one that points outside its folder is never obeyed.
+        let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let is_sound = |manifest: &Self| manifest.format == FORMAT && manifest.files().all(|(name, _)| is_inside(name));
+        serde_json::from_value(value).ok().filter(is_sound).ok_or_else(|| {
+            place.error("this file is damaged or belongs to another program", "Choose another --out folder.")
+        })
+    }
+
+    /// Every file listed, with its hash.
+    pub fn files(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.parts.iter().flat_map(|entry| &entry.files).chain(&self.drawn)
+    }
+
+    /// The contents of `summary.json`. The command and seed at its top are the latest ones.
+    pub fn summary(&self) -> Value {
+        let mut inputs: Vec<&InputHash> = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let (mut parts, mut settings) = (Map::new(), Map::new());
+        for entry in &self.parts {
+            inputs.extend(entry.inputs.iter().filter(|input| seen.insert((&input.file, &input.sha256))));
+            settings.insert(entry.name.clone(), entry.settings.clone().into());
+            let Entry { command, seed, settings, facts, warnings, .. } = entry;
+            let files: Vec<&String> = entry.files.keys().collect();
+            let about = json!({
+                "command": command, "seed": seed, "files": files, "settings": settings, "facts": facts, "warnings": warnings
+            });
+            parts.insert(entry.name.clone(), about);
+        }
+        let latest = self.parts.last();
+        json!({
+            "version": latest.map(|entry| &entry.program_version),
+            "command": latest.map(|entry| &entry.command),
+            "seed": latest.map(|entry| entry.seed),
+            "anonymised": self.parts.iter().all(|entry| entry.anonymised),
+            "inputs": inputs,
+            "warnings": self.parts.iter().flat_map(|entry| &entry.warnings).collect::<Vec<_>>(),
+            "rows": self.parts.iter().find_map(|entry| entry.facts.get("rows")),
+            "settings": settings,
+            "parts": parts,
+        })
+    }
+}
