@@ -1,1 +1,23 @@
-//! Agreement, correlation and rank tests.
+//! Agreement between raters, and the general statistics that profiles need.
+//!
+//! [`Agreement`] holds all that is reported about two raters, and [`PanelAgreement`] about more.
+//! A statistic that the data leave undefined is a [`Stat`] with the reason.
+
+mod agreement;
+mod confusion;
+mod describe;
+mod kruskal;
+mod matching;
+pub(crate) mod resample;
+mod symmetry;
+mod value;
+
+pub use agreement::{
+    Agreement, BowkerPair, CodeAgreement, IntervalMethod, PanelAgreement, Ratings, RatingsAgreement, add_agreement,
+};
+pub use confusion::{Confusion, kappa};
+pub use describe::{Correlation, mean, pearson, ranks, sample_sd, spearman};
+pub use kruskal::{Dunn, GroupRanks, KruskalWallis, Observation};
+pub use matching::least_cost_matching;
+pub use symmetry::{bowker, stuart_maxwell};
+pub use value::{ChiSquare, Stat, describe_p};

@@ -1,0 +1,68 @@
+//! The three clustering methods behind one call.
+
+use linfa::DatasetBase;
+use linfa::traits::{Fit, Predict};
+use linfa_clustering::{GaussianMixtureModel, KMeans};
+use ndarray::{Array1, Array2};
+use serde::Serialize;
+
+use super::space::{Point, by_size, distinct};
+use super::ward::Tree;
+use crate::stats::Stat;
+use crate::stats::resample::stream;
+
+/// Added to each variance of a mixture, in squared z units. Counts are whole numbers, and without it a
+/// component collapses onto the players who have none of a rare code.
+const VARIANCE_FLOOR: f64 = 0.05;
+
+/// A way to cluster players' z-scores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// Ward's hierarchical clustering, as in the annotation paper
+    #[default]
+    Ward,
+    /// k-means, the best of ten seeded starts
+    Kmeans,
+    /// A Gaussian mixture with full covariances, started from k-means
+    Gmm,
+}
+
+impl Method {
+    /// The name that `--method` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Ward => "ward",
+            Method::Kmeans => "kmeans",
+            Method::Gmm => "gmm",
+        }
+    }
+
+    /// Each finite point's cluster, numbered by falling size. There are fewer than `clusters` if fewer points
+    /// differ, or if a component of a mixture is the likeliest for no point.
+    pub fn cluster(self, points: &[Point], clusters: usize, seed: u64) -> Stat<Vec<usize>> {
+        let clusters = clusters.min(distinct(points));
+        if clusters < 2 {
+            return Stat::Value(vec![0; points.len()]);
+        }
+        let records = || Array2::from_shape_fn((points.len(), points[0].len()), |(row, code)| points[row][code]);
+        let fitted = |labels: Option<Array1<usize>>, failure| {
+            labels.map_or(Stat::Undefined(failure), |labels| Stat::Value(by_size(&labels.to_vec())))
+        };
+        match self {
+            Method::Ward => Tree::of(points)
+                .map_or(Stat::Undefined("there are too many players for Ward"), |tree| Stat::Value(tree.cut(clusters))),
+            Method::Kmeans => {
+                let data = DatasetBase::from(records());
+                let model = KMeans::params_with_rng(clusters, stream(seed, 0)).n_runs(10).fit(&data);
+                fitted(model.ok().map(|model| model.predict(data.records())), "k-means did not converge")
+            }
+            Method::Gmm => {
+                let data = DatasetBase::from(records());
+                let params = GaussianMixtureModel::params_with_rng(clusters, stream(seed, 0));
+                let model = params.reg_covariance(VARIANCE_FLOOR).max_n_iterations(500).fit(&data);
+                fitted(model.ok().map(|model| model.predict(data.records())), "the mixture did not converge")
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Ward's hierarchical clustering, as SciPy's `ward` and R's `ward.D2` compute it.
+
+use super::space::{Point, by_size, distance};
+
+/// The most players for Ward's method, whose distances then take 0.9 GB.
+pub const MAX_WARD_PLAYERS: usize = 15_000;
+
+/// The joining of two nodes. With n points, nodes below n are points and node n + i is merge i.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Merge {
+    /// The two nodes, the lower number first.
+    pub nodes: [usize; 2],
+    /// The root of twice the rise in the within-cluster sum of squares.
+    pub height: f64,
+    /// The number of points in the two together.
+    pub size: usize,
+}
+
+/// A Ward tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    /// The merges, from the lowest.
+    pub merges: Vec<Merge>,
+}
+
+impl Tree {
+    /// The tree of one or more finite points, or `None` if there are over [`MAX_WARD_PLAYERS`].
+    pub fn of(points: &[Point]) -> Option<Self> {
+        if !(1..=MAX_WARD_PLAYERS).contains(&points.len()) {
+            return None;
+        }
+        let mut distances = Vec::with_capacity(points.len() * (points.len() - 1) / 2);
+        for (index, point) in points.iter().enumerate() {
+            distances.extend(points[index + 1..].iter().map(|other| distance(point, other)));
+        }
+        let dendrogram = kodama::linkage(&mut distances, points.len(), kodama::Method::Ward);
+        let merge = |step: &kodama::Step<f64>| Merge {
+            nodes: [step.cluster1, step.cluster2],
+            height: step.dissimilarity,
+            size: step.size,
+        };
+        Some(Tree { merges: dendrogram.steps().iter().map(merge).collect() })
+    }
+
+    /// Each point's cluster when the tree is cut into `clusters`, numbered by falling size.
+    /// Identical points are never split, so there may be fewer clusters.
+    pub fn cut(&self, clusters: usize) -> Vec<usize> {
+        let points = self.merges.len() + 1;
+        let mut labels = vec![0; 2 * points - 1];
+        let mut found = 1;
+        for (index, merge) in self.merges.iter().enumerate().rev() {
+            let label = labels[points + index];
+            let splits = found < clusters && merge.height > 0.0;
+            labels[merge.nodes[0]] = label;
+            labels[merge.nodes[1]] = if splits { found } else { label };
+            found += usize::from(splits);
+        }
+        by_size(&labels[..points])
+    }
+
+    /// Each node's place along the foot of a dendrogram: points at 1, 2 and so on, and a merge midway over its nodes.
+    pub fn positions(&self) -> Vec<f64> {
+        let points = self.merges.len() + 1;
+        let mut positions = vec![0.0; 2 * points - 1];
+        let (mut pending, mut placed) = (vec![2 * points - 2], 0.0);
+        while let Some(node) = pending.pop() {
+            match node.checked_sub(points) {
+                Some(merge) => pending.extend(self.merges[merge].nodes.iter().rev()),
+                None => {
+                    placed += 1.0;
+                    positions[node] = placed;
+                }
+            }
+        }
+        for (index, merge) in self.merges.iter().enumerate() {
+            positions[points + index] = f64::midpoint(positions[merge.nodes[0]], positions[merge.nodes[1]]);
+        }
+        positions
+    }
+}

@@ -1,0 +1,177 @@
+//! Reads raters' labels from one table, or from a table each.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::codebook::{Codebook, MAX_CODES, Stream};
+use crate::error::{Error, Result, listed, quoted};
+use crate::table::{Column, Row, Table};
+
+/// The most columns that may be compared at once. Every pair of them is reported.
+const MAX_RATERS: usize = 30;
+
+/// The labels that two or more raters gave to the same rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ratings {
+    pub(super) raters: Vec<String>,
+    pub(super) categories: Vec<String>,
+    /// For each rater, an index into `categories` per row, or `None` for a blank.
+    pub(super) labels: Vec<Vec<Option<usize>>>,
+    pub(super) teams: Option<Vec<String>>,
+    pub(super) warnings: Vec<String>,
+}
+
+/// One rated thing, with its labels as typed.
+struct Item {
+    labels: Vec<Option<String>>,
+    team: Option<String>,
+}
+
+impl Ratings {
+    /// Reads a rater from each of `columns`. Rows belong to teams if the table has the column `team`.
+    pub fn from_table(table: &Table, columns: &[String], team: Option<&str>) -> Result<Self> {
+        check_rater_count(columns.len())?;
+        let found = columns.iter().map(|name| label_column(table, name)).collect::<Result<Vec<Column>>>()?;
+        if let Some(at) = (1..found.len()).find(|&at| found[..at].contains(&found[at])) {
+            return Err(Error::Usage(format!("--columns names {} twice", quoted(&columns[at]))));
+        }
+        let team = team_column(table, team)?.filter(|team| !found.contains(team));
+        let mut items = Vec::new();
+        for row in table.rows() {
+            let row = row?;
+            let labels: Vec<Option<String>> = found.iter().map(|&column| label(&row, column)).collect();
+            let is_rated = labels.iter().flatten().count() >= 2;
+            items.push(Item { team: team_of(&row, team.filter(|_| is_rated))?, labels });
+        }
+        Ratings::from_items(columns.to_vec(), items, team.is_some(), table)
+    }
+
+    /// Reads a rater from each table, and matches their rows on the `keys` columns, in any letter case.
+    ///
+    /// `columns` names each table's column of labels, or the one name that they all use.
+    /// A row that a table lacks is a blank of that rater.
+    pub fn join(tables: &[Table], columns: &[String], keys: &[String], team: Option<&str>) -> Result<Self> {
+        check_rater_count(tables.len())?;
+        if keys.is_empty() {
+            return Err(Error::Usage("name the columns that match the files' rows, as in --join-on id".into()));
+        }
+        if ![1, tables.len()].contains(&columns.len()) {
+            return Err(Error::Usage("--columns needs one name for each file, or one name that all use".into()));
+        }
+        let mut items: BTreeMap<Vec<String>, (Item, Vec<Option<usize>>)> = BTreeMap::new();
+        let mut has_teams = false;
+        for (rater, (table, name)) in tables.iter().zip(columns.iter().cycle()).enumerate() {
+            let (column, team) = (label_column(table, name)?, team_column(table, team)?);
+            let remedy = "Every file needs all the columns that --join-on names.";
+            let keys = keys.iter().map(|key| table.require(key, remedy)).collect::<Result<Vec<Column>>>()?;
+            has_teams |= team.is_some();
+            for row in table.rows() {
+                let row = row?;
+                let key = keys.iter().map(|&key| Ok(row.id(key)?.to_lowercase())).collect::<Result<Vec<String>>>()?;
+                let blank = || (Item { labels: vec![None; tables.len()], team: None }, vec![None; tables.len()]);
+                let (item, lines) = items.entry(key).or_insert_with(blank);
+                if let Some(first) = lines[rater].replace(row.line()) {
+                    let remedy = "Keep one of the rows, or add to --join-on a column that tells them apart.";
+                    return Err(row.error(format!("row {first} has the same key"), remedy));
+                }
+                item.labels[rater] = label(&row, column);
+                if item.team.is_none() {
+                    item.team = team_of(&row, team)?;
+                }
+            }
+        }
+        let unmatched = tables.iter().enumerate().filter_map(|(rater, table)| {
+            let partial = items.values().filter(|(_, lines)| lines.contains(&None));
+            let lines: Vec<usize> = partial.filter_map(|(_, lines)| lines[rater]).collect();
+            let (file, count, first) = (file_name(table), lines.len(), lines.iter().min()?);
+            Some(format!("The keys of {count} rows of {file} are missing from another file; the first is row {first}."))
+        });
+        let warnings = unmatched.collect();
+        let items = items.into_values().map(|(item, _)| item).collect();
+        Ok(Ratings { warnings, ..Ratings::from_items(rater_names(tables, columns), items, has_teams, &tables[0])? })
+    }
+
+    fn from_items(raters: Vec<String>, items: Vec<Item>, has_teams: bool, table: &Table) -> Result<Self> {
+        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+        for label in items.iter().flat_map(|item| item.labels.iter().flatten()) {
+            *uses.entry(label).or_default() += 1;
+        }
+        let scheme = Codebook::from_labels(uses.iter().map(|(&label, &count)| (label, count))).map_err(|_| {
+            let (columns, count) = (listed(&raters), uses.len());
+            let problem =
+                format!("the columns {columns} hold {count} different labels, and 1 to {MAX_CODES} are allowed");
+            table.error(problem, "Check that --columns names the columns of codes, not of ids or text.")
+        })?;
+        let ordered = in_reading_order(scheme.labels());
+        let position = |label: &str| {
+            let id = usize::from(scheme.resolve(label, Stream::Chat)?);
+            ordered.iter().position(|(original, _)| *original == id)
+        };
+        let positions: BTreeMap<&str, Option<usize>> = uses.keys().map(|&label| (label, position(label))).collect();
+        let column = |rater: usize| items.iter().map(|item| positions[item.labels[rater].as_deref()?]).collect();
+        Ok(Ratings {
+            labels: (0..raters.len()).map(column).collect(),
+            raters,
+            categories: ordered.into_iter().map(|(_, label)| label).collect(),
+            teams: has_teams.then(|| items.iter().map(|item| item.team.clone().unwrap_or_default()).collect()),
+            warnings: Vec::new(),
+        })
+    }
+}
+
+fn check_rater_count(count: usize) -> Result<()> {
+    if (2..=MAX_RATERS).contains(&count) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!("name 2 to {MAX_RATERS} raters, as in --columns rater1,rater2, or give a file for each")))
+}
+
+fn label_column(table: &Table, name: &str) -> Result<Column> {
+    table.require(name, "Name the columns that hold the raters' labels with --columns.")
+}
+
+fn team_column(table: &Table, name: Option<&str>) -> Result<Option<Column>> {
+    name.map_or(Ok(None), |name| table.find(name))
+}
+
+fn team_of(row: &Row, team: Option<Column>) -> Result<Option<String>> {
+    let read = |column| {
+        let remedy = "Fill in the team, or use --no-teams to treat the rows as independent.";
+        row.id(column).map(str::to_owned).map_err(|_| row.cell_error(column, "the cell is empty", remedy))
+    };
+    team.map(read).transpose()
+}
+
+/// A label without the `.0` that pandas and SPSS add to whole numbers in a column with blanks.
+fn label(row: &Row, column: Column) -> Option<String> {
+    let text = row.label(column)?;
+    let is_padded = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && zeros.bytes().all(|b| b == b'0');
+    Some(text.split_once(['.', ',']).filter(is_padded).map_or(text, |(whole, _)| whole).to_owned())
+}
+
+/// Sorted labels with their old positions: CPS codes as the codebook lists and spells them, and numbers by size.
+fn in_reading_order(labels: Vec<String>) -> Vec<(usize, String)> {
+    let cps = Codebook::cps().labels();
+    let rank = |label: &str| cps.iter().position(|code| code.eq_ignore_ascii_case(label));
+    let mut ordered: Vec<(usize, String)> = labels.into_iter().enumerate().collect();
+    if ordered.iter().all(|(_, label)| rank(label).is_some()) {
+        ordered.sort_by_key(|(_, label)| rank(label));
+        ordered.iter_mut().for_each(|(_, label)| label.make_ascii_uppercase());
+    } else {
+        ordered.sort_by_key(|(_, label)| label.parse::<i64>().unwrap_or(i64::MAX));
+    }
+    ordered
+}
+
+fn file_name(table: &Table) -> String {
+    Path::new(table.file()).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The columns' names if they differ, else the files' names if those do, else numbers.
+fn rater_names(tables: &[Table], columns: &[String]) -> Vec<String> {
+    let tells_apart = |names: &Vec<String>| {
+        names.len() == tables.len() && (1..names.len()).all(|at| !names[..at].contains(&names[at]))
+    };
+    let numbered = || (1..=tables.len()).map(|number| format!("file {number}")).collect();
+    [columns.to_vec(), tables.iter().map(file_name).collect()].into_iter().find(tells_apart).unwrap_or_else(numbered)
+}

@@ -1,0 +1,72 @@
+//! Human beside automated coding.
+
+use collabscope::folder::{Folder, Part, Provenance};
+use collabscope::profile::{Codings, Options, Outcomes, compare};
+use serde_json::json;
+
+use crate::*;
+
+/// The simulated counts with each row changed. `make_independent.py` makes the same changes.
+fn altered(human: &Counts, change: impl Fn(&[f64], &[f64]) -> Vec<f64>) -> Counts {
+    let rows =
+        (0..human.values.len()).map(|at| change(&human.values[at], &human.values[(at + 1) % human.values.len()]));
+    Counts { values: rows.collect(), ..human.clone() }
+}
+
+/// Compares `human` with simulated coders that mix in the next player's counts, and writes the results to `out`.
+fn compared(human: &Counts) -> Workdir {
+    let mix = |share: f64| altered(human, |own, next| own.iter().zip(next).map(|(a, b)| a + share * b).collect());
+    let (automated, expected, baseline) = (mix(0.5), mix(0.25), mix(4.0));
+    let codings = Codings { human, automated: &automated, expected: &expected, baseline: &baseline };
+    let table = Table::from_text("outcomes.csv", &fixture_text("outcomes.csv"), Outcomes::HEADERS).unwrap();
+    let results = compare(codings, &Outcomes::from_table(&table, &counts().players).unwrap(), &Options::default());
+    let dir = Workdir::new();
+    let folder = Folder::open(&dir.path("out"), "evaluate").unwrap();
+    folder.commit(vec![results.unwrap().part], &Provenance::default(), |_| Ok(Part::new("report"))).unwrap();
+    dir
+}
+
+/// One column of a table, nested under the values of the `keys` columns.
+fn nested(dir: &Workdir, file: &str, keys: &[&str], value: &str) -> Value {
+    let mut all = json!({});
+    for row in dir.records(&format!("out/comparison-{file}.csv")) {
+        *keys.iter().fold(&mut all, |level, key| &mut level[&row[*key]]) = json!(number(&row, value));
+    }
+    all
+}
+
+#[test]
+fn the_papers_tables_match_an_independent_implementation() {
+    let (dir, expected) = (compared(&counts()), &fixture_json("independent.json")["comparison"]);
+    for (file, keys, value) in [
+        ("counts", &["code"][..], "automated_share"),
+        ("correlations", &["coding", "code_a", "code_b"], "r"),
+        ("centres", &["coding", "profile", "code"], "sd"),
+        ("spearman", &["profile"], "rho"),
+        ("agreement", &["approach", "coding"], "kappa"),
+        ("crosstab", &["approach", "coding", "human_profile", "other_profile"], "count"),
+        ("validation", &["coding", "outcome"], "h"),
+    ] {
+        assert_close(nested(&dir, file, keys, value), &expected[file], 1e-9);
+    }
+    let players = dir.records("out/comparison-profiles.csv");
+    assert_eq!(json!(column(&players, "same_centres_human")), independent("nearest_centre"));
+}
+
+#[test]
+fn a_class_is_also_compared_on_the_published_centres() {
+    let dir = compared(&counts().select(|player| player.team.as_str() <= "t008"));
+    let players = dir.records("out/comparison-profiles.csv");
+    assert_eq!(json!(column(&players, "published_centres_human")), independent("first_24_nearest_published"));
+    assert!(warnings(&dir, "comparison").contains("only 24 players"));
+}
+
+#[test]
+fn one_team_or_none_gets_the_counts_and_a_reason() {
+    for last in ["t001", "t000"] {
+        let dir = compared(&counts().select(|player| player.team.as_str() <= last));
+        assert_eq!(dir.records("out/comparison-counts.csv").len(), 11);
+        assert!(warnings(&dir, "comparison").contains("at least 6 players"));
+        assert!(!dir.path("out/comparison-agreement.csv").exists());
+    }
+}
