@@ -1,1 +1,37 @@
-//! Team-CDM: cognitive diagnosis of teams and their members.
+//! Team cognitive diagnostic models: who has mastered what, and how well each team works together.
+//!
+//! [`Responses`] to the items of a [`QMatrix`], a [`Model`], [`Priors`] and perhaps [`TeamCovariates`] make a
+//! [`Problem`]. A [`Fit`] samples its posterior, and a [`FitReport`] diagnoses and checks the fit.
+
+mod checks;
+mod convergence;
+mod covariates;
+mod diagnosis;
+mod draws;
+mod fit;
+mod lanes;
+mod model;
+mod numeric;
+mod priors;
+mod problem;
+mod qmatrix;
+mod read;
+mod responses;
+mod sampler;
+mod write;
+
+pub use checks::{Check, Coverage, Identifiability, PredictiveChecks};
+pub use convergence::{Estimate, Summariser, Summary};
+pub use covariates::{CIRCULAR_COVARIATES, MAX_COVARIATES, TeamCovariates, default_covariates};
+pub use diagnosis::{
+    AttributeDiagnosis, Correlation, Diagnosis, Finding, ItemDiagnosis, PlayerDiagnosis, Significance, TauStatus,
+    TeamDiagnosis, Tetrachoric, Verdict,
+};
+pub use fit::{Convergence, ESS_LIMIT, Fit, MAX_DRAW_BYTES, Progress, RHAT_LIMIT, Sampling};
+pub use model::{Base, Mechanism, Mode, Model, Teamwork};
+pub use priors::Priors;
+pub use problem::{MAX_LCDM_NEEDS, Problem};
+pub use qmatrix::{Item, Kind, MAX_ATTRIBUTES, MAX_ITEMS, Pattern, QMatrix};
+pub use read::{COVARIATE_HEADERS, FromLog, Q_HEADERS, RESPONSE_HEADERS, read_covariates, read_q, read_responses};
+pub use responses::{Answer, MAX_ANSWERS, MAX_PLAYERS, MAX_TEAM_SIZE, Responses, Team};
+pub use write::FitReport;

@@ -1,24 +1,26 @@
-//! `collabscope cdm`.
+//! `collabscope cdm`: the Team-CDM commands.
 
-use std::path::PathBuf;
+mod fit;
+mod options;
 
 use collabscope::Result;
 
 use super::context::Context;
 
-/// Not built yet
+/// Fit, compare and simulate Team-CDMs, which tell a lack of knowledge from a lack of teamwork
 #[derive(clap::Args)]
 pub struct Args {
-    /// The input table
-    table: PathBuf,
-    /// Folder for the results
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Fit(fit::Args),
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<String> {
-    let folder = context.folder(&args.out, "cdm")?;
-    context.table(&args.table, &[])?;
-    context.progress(1, "cdm").finish();
-    context.commit(&folder, Vec::new())
+    match &args.command {
+        Command::Fit(args) => fit::run(args, context),
+    }
 }

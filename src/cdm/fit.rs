@@ -1,0 +1,240 @@
+//! Runs the chains until they have converged, and holds their draws.
+
+use rayon::prelude::*;
+
+use super::convergence::{Estimate, Summariser, Summary};
+use super::draws::ChainDraws;
+use super::problem::{Draw, Problem};
+use super::sampler::{Blocks, Chain, generator};
+use crate::error::{Error, Result};
+
+/// A fit has converged when every continuous parameter's R-hat is below this.
+pub const RHAT_LIMIT: f64 = 1.01;
+/// Its bulk and tail effective sample sizes must also be above this.
+pub const ESS_LIMIT: f64 = 400.0;
+/// The most memory that the draws of one fit may take, in bytes. Beyond it they are thinned.
+pub const MAX_DRAW_BYTES: usize = 512 << 20;
+
+const DEFAULT_BURN_IN: usize = 1000;
+/// The iterations after burn-in before convergence is first checked. Each further round doubles them.
+const FIRST_ROUND: usize = 2000;
+/// The most draws per chain that are kept when sampling until convergence.
+const KEPT_WHEN_OPEN_ENDED: usize = 4000;
+const FEWEST_DRAWS: usize = 10;
+const REPORT_INTERVAL: usize = 50;
+
+/// How long to sample.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sampling {
+    /// The number of chains, from 1 to 64.
+    pub chains: usize,
+    /// Iterations per chain, burn-in included. With `None`, sampling goes on until it converges.
+    pub iterations: Option<usize>,
+    /// The iterations to discard. The default is 1,000, or half of `iterations` if that is fewer.
+    pub burn_in: Option<usize>,
+    /// The iterations per chain at which sampling until convergence gives up.
+    pub max_iterations: usize,
+    /// The seed. Each chain has its own stream of it.
+    pub seed: u64,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { chains: 4, iterations: None, burn_in: None, max_iterations: 129_000, seed: 1 }
+    }
+}
+
+impl Sampling {
+    /// The burn-in and the most iterations per chain, if they leave enough draws.
+    pub fn lengths(&self) -> Result<(usize, usize)> {
+        let most = self.iterations.unwrap_or(self.max_iterations);
+        let burn_in = self.burn_in.unwrap_or(DEFAULT_BURN_IN.min(most / 2));
+        if !(1..=64).contains(&self.chains) {
+            return Err(Error::Usage("the number of chains must be from 1 to 64".into()));
+        }
+        if most < burn_in.saturating_add(FEWEST_DRAWS) || most > 1_000_000_000 {
+            return Err(Error::Usage(format!(
+                "the iterations ({most}) include the burn-in ({burn_in}): they must exceed it by at least \
+                 {FEWEST_DRAWS}, and be at most a billion"
+            )));
+        }
+        Ok((burn_in, most))
+    }
+}
+
+/// News from a long job, for a progress bar. It may come from any thread.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    /// So many more steps are now planned.
+    Planned(usize),
+    /// So many more steps are done.
+    Done(usize),
+}
+
+/// The worst diagnostics among the continuous parameters, each with the parameter's name.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Convergence {
+    /// The largest R-hat. It is infinite if a parameter never moved.
+    pub worst_rhat: (f64, String),
+    /// The smallest bulk effective sample size.
+    pub least_ess: (f64, String),
+    /// The smallest tail effective sample size.
+    pub least_tail_ess: (f64, String),
+}
+
+impl Convergence {
+    fn of(summaries: &[(String, Summary)]) -> Self {
+        let least = |figure: &dyn Fn(&Summary) -> f64| {
+            let figures = summaries.iter().map(|(name, summary)| (figure(summary), name));
+            let (figure, name) = figures.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is always a deviance");
+            (figure, name.clone())
+        };
+        let (rhat, name) = least(&|summary| -summary.rhat.unwrap_or(f64::INFINITY));
+        Self {
+            worst_rhat: (-rhat, name),
+            least_ess: least(&|summary| summary.ess.unwrap_or(0.0)),
+            least_tail_ess: least(&|summary| summary.ess_tail.unwrap_or(0.0)),
+        }
+    }
+
+    /// Whether they meet [`RHAT_LIMIT`] and [`ESS_LIMIT`].
+    pub fn is_reached(&self) -> bool {
+        self.worst_rhat.0 < RHAT_LIMIT && self.least_ess.0.min(self.least_tail_ess.0) > ESS_LIMIT
+    }
+}
+
+/// A sample from the posterior of a [`Problem`].
+#[derive(Debug, Clone)]
+pub struct Fit {
+    problem: Problem,
+    chains: Vec<ChainDraws>,
+    summaries: Vec<(String, Summary)>,
+    /// The seed that it was drawn with.
+    pub seed: u64,
+    /// The iterations discarded from each chain.
+    pub burn_in: usize,
+    /// The iterations of each chain, burn-in included.
+    pub iterations: usize,
+    /// One iteration in this many was kept.
+    pub thinning: usize,
+}
+
+impl Fit {
+    /// Samples on parallel chains. The result does not depend on the number of threads.
+    pub fn new(problem: Problem, sampling: &Sampling, progress: &(dyn Fn(Progress) + Sync)) -> Result<Self> {
+        let (burn_in, most) = sampling.lengths()?;
+        let empty = ChainDraws::new(&problem);
+        let room = (MAX_DRAW_BYTES / empty.bytes_per_draw() / sampling.chains).max(2 * FEWEST_DRAWS);
+        let (mut target, room) = match sampling.iterations {
+            Some(iterations) => (iterations, room),
+            None => (most.min(burn_in + FIRST_ROUND), room.min(KEPT_WHEN_OPEN_ENDED)),
+        };
+        let (chains, seed) = (vec![empty; sampling.chains], sampling.seed);
+        let mut fit = Self { problem, chains, summaries: Vec::new(), seed, burn_in, iterations: 0, thinning: 1 };
+        let (problem, blocks) = (fit.problem.clone(), Blocks::new(&fit.problem));
+        let start = |chain: usize| Chain::new(&problem, &blocks, burn_in, generator(seed, chain as u64));
+        let mut chains: Vec<Chain> = (0..sampling.chains).map(start).collect();
+        loop {
+            progress(Progress::Planned((target - fit.iterations) * chains.len()));
+            while (target - burn_in) / fit.thinning > room {
+                fit.thinning *= 2;
+                fit.chains.iter_mut().for_each(ChainDraws::halve);
+            }
+            chains.par_iter_mut().zip(&mut fit.chains).for_each(|(chain, draws)| {
+                draws.reserve((target - burn_in) / fit.thinning);
+                while chain.iterations < target {
+                    let steps = REPORT_INTERVAL.min(target - chain.iterations);
+                    for _ in 0..steps {
+                        chain.advance();
+                        if chain.iterations > burn_in && (chain.iterations - burn_in).is_multiple_of(fit.thinning) {
+                            chain.record(draws);
+                        }
+                    }
+                    progress(Progress::Done(steps));
+                }
+            });
+            fit.iterations = target;
+            fit.summarise();
+            if target == most || fit.convergence().is_reached() {
+                return Ok(fit);
+            }
+            target = most.min(burn_in + 2 * (target - burn_in));
+        }
+    }
+
+    fn summarise(&mut self) {
+        let summariser = Summariser::new(self.chain_count(), self.draws_per_chain());
+        let summary = |(name, at): (String, usize)| (name, summariser.summarise(&self.column(at)));
+        self.summaries = self.problem.parameters().into_par_iter().map(summary).collect();
+    }
+
+    /// The model and data.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The number of chains.
+    pub fn chain_count(&self) -> usize {
+        self.chains.len()
+    }
+
+    /// The number of draws kept from each chain.
+    pub fn draws_per_chain(&self) -> usize {
+        self.chains[0].len()
+    }
+
+    /// Each continuous parameter's name and summary, as in `posterior.csv`. The deviance is last.
+    pub fn summaries(&self) -> &[(String, Summary)] {
+        &self.summaries
+    }
+
+    /// The draws of the continuous parameter with this name, chain after chain.
+    pub fn draws_of(&self, name: &str) -> Option<Vec<f32>> {
+        self.problem.parameters().into_iter().find(|(own, _)| own == name).map(|(_, at)| self.column(at))
+    }
+
+    /// The worst diagnostics.
+    pub fn convergence(&self) -> Convergence {
+        Convergence::of(&self.summaries)
+    }
+
+    /// For each player, a summary per attribute of the 0/1 draws of mastery. Team-Rasch has none.
+    pub fn mastery(&self) -> Vec<Vec<Summary>> {
+        let (q, summariser) = (self.problem.q(), Summariser::new(self.chain_count(), self.draws_per_chain()));
+        let attributes = if self.problem.is_rasch() { 0 } else { q.attributes().len() };
+        let of_player = |player: usize| {
+            let patterns: Vec<u16> = self.draws().map(|draw| draw.patterns[player]).collect();
+            let flags = |bit: u16| patterns.iter().map(|pattern| f32::from(pattern & bit != 0)).collect::<Vec<_>>();
+            (0..attributes).map(|attribute| summariser.summarise_flags(&flags(q.bit(attribute)))).collect()
+        };
+        (0..self.problem.responses().players().len()).into_par_iter().map(of_player).collect()
+    }
+
+    /// The estimate of the parameter at a place after the items', where the two orders of parameters agree.
+    pub(super) fn estimate_at(&self, at: usize) -> Estimate {
+        self.summaries[at].1.estimate
+    }
+
+    /// Every draw, chain after chain.
+    pub(super) fn draws(&self) -> impl Iterator<Item = Draw<'_>> + Clone {
+        self.chains.iter().flat_map(|chain| (0..chain.len()).map(|index| chain.get(index)))
+    }
+
+    /// At most `most` draws, evenly spaced.
+    pub(super) fn thinned(&self, most: usize) -> Vec<Draw<'_>> {
+        let (length, total) = (self.draws_per_chain(), self.draws_per_chain() * self.chain_count());
+        let positions = (0..most.min(total)).map(|index| index * total / most.min(total));
+        positions.map(|at| self.chains[at / length].get(at % length)).collect()
+    }
+
+    pub(super) fn column(&self, at: usize) -> Vec<f32> {
+        let mut column = Vec::with_capacity(self.chain_count() * self.draws_per_chain());
+        self.draws().for_each(|draw| column.push(draw.values[at]));
+        column
+    }
+
+    /// Summarises any function of the parameters.
+    pub(super) fn estimate(&self, value: impl Fn(Draw) -> f64) -> Estimate {
+        Estimate::of(self.draws().map(value).collect())
+    }
+}

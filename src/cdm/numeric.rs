@@ -1,0 +1,97 @@
+//! Moments, quantiles, logistic functions and the Cholesky factor.
+
+pub(super) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The sample covariance, which is NaN for fewer than two values.
+pub(super) fn covariance(a: &[f64], b: &[f64]) -> f64 {
+    let (mean_a, mean_b) = (mean(a), mean(b));
+    a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum::<f64>() / (a.len().max(1) - 1) as f64
+}
+
+pub(super) fn variance(values: &[f64]) -> f64 {
+    covariance(values, values)
+}
+
+/// `None` if either side is constant.
+pub(super) fn correlation(a: &[f64], b: &[f64]) -> Option<f64> {
+    let (spread_a, spread_b) = (variance(a).sqrt(), variance(b).sqrt());
+    (spread_a.min(spread_b) > 1e-12).then(|| (covariance(a, b) / spread_a / spread_b).clamp(-1.0, 1.0))
+}
+
+/// R's default quantile (type 7) of values in rising order.
+pub(super) fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let position = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    below + (above - below) * position.fract()
+}
+
+pub(super) fn logistic(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+/// The log probability of an answer whose log odds of being right are `logit`.
+pub(super) fn log_probability(correct: bool, logit: f64) -> f64 {
+    let against = if correct { -logit } else { logit };
+    -(against.max(0.0) + (-against.abs()).exp().ln_1p())
+}
+
+pub(super) fn log_sum_exp(values: &[f64]) -> f64 {
+    let largest = values.iter().copied().fold(f64::MIN, f64::max);
+    largest + values.iter().map(|value| (value - largest).exp()).sum::<f64>().ln()
+}
+
+/// The lower triangle `L` of a symmetric positive definite matrix `L L'`.
+#[derive(Debug, Clone)]
+pub(super) struct Cholesky(Vec<Vec<f64>>);
+
+impl Cholesky {
+    /// Reads only the lower triangle. `None` if the matrix is singular to working precision.
+    pub fn new(size: usize, entry: impl Fn(usize, usize) -> f64) -> Option<Self> {
+        let mut rows: Vec<Vec<f64>> = Vec::with_capacity(size);
+        for row in 0..size {
+            let mut factors: Vec<f64> = Vec::with_capacity(row + 1);
+            for (column, earlier) in rows.iter().enumerate() {
+                factors.push((entry(row, column) - dot(&factors, earlier)) / earlier[column]);
+            }
+            let pivot = entry(row, row) - dot(&factors, &factors);
+            factors.push((pivot > 1e-12 * entry(row, row)).then(|| pivot.sqrt())?);
+            rows.push(factors);
+        }
+        Some(Self(rows))
+    }
+
+    /// Solves `L x = values`.
+    pub fn forward(&self, mut values: Vec<f64>) -> Vec<f64> {
+        for (row, factors) in self.0.iter().enumerate() {
+            values[row] = (values[row] - dot(&factors[..row], &values)) / factors[row];
+        }
+        values
+    }
+
+    /// Solves `L' x = values`. Standard normal values become a draw whose precision is the matrix.
+    pub fn backward(&self, mut values: Vec<f64>) -> Vec<f64> {
+        for (row, factors) in self.0.iter().enumerate().rev() {
+            values[row] /= factors[row];
+            for column in 0..row {
+                values[column] -= factors[column] * values[row];
+            }
+        }
+        values
+    }
+
+    /// Solves `L L' x = values`.
+    pub fn solve(&self, values: Vec<f64>) -> Vec<f64> {
+        self.backward(self.forward(values))
+    }
+
+    /// A column of the identity matrix of this size.
+    pub fn unit(&self, column: usize) -> Vec<f64> {
+        (0..self.0.len()).map(|row| f64::from(row == column)).collect()
+    }
+}
+
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

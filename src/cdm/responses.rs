@@ -1,0 +1,208 @@
+//! Who answered what, in which team.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use super::qmatrix::{Kind, QMatrix};
+use crate::error::{Error, Result, quoted};
+use crate::player::Player;
+
+/// The most members in one team.
+pub const MAX_TEAM_SIZE: usize = 100;
+/// The most players in one data set.
+pub const MAX_PLAYERS: usize = 50_000;
+/// The most players times items in one data set.
+pub const MAX_ANSWERS: usize = 3_000_000;
+
+/// One player's answer to one item. Any part of it may be missing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Answer {
+    /// Whether it was right.
+    pub correct: Option<bool>,
+    /// The option chosen. Equal numbers are the same option.
+    pub choice: Option<u32>,
+    /// When it was submitted, in milliseconds.
+    pub time: Option<i64>,
+}
+
+impl From<Option<bool>> for Answer {
+    fn from(correct: Option<bool>) -> Self {
+        Self { correct, ..Self::default() }
+    }
+}
+
+/// A team among [`Responses`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Team {
+    /// The team's id.
+    pub id: String,
+    /// The positions of its members in [`Responses::players`].
+    pub members: Range<usize>,
+}
+
+/// Every player's answers to the items of a Q-matrix. Teams and their members are sorted by id, with `t2` before
+/// `t10`, so that no result depends on the order of rows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Responses {
+    q: QMatrix,
+    teams: Vec<Team>,
+    players: Vec<Player>,
+    answers: Vec<Vec<Answer>>,
+    /// The items whose answers were given for whole teams, and copied to the members.
+    pub(super) team_items: Vec<usize>,
+    /// What did not match when these were read, as sentences.
+    pub(super) warnings: Vec<String>,
+}
+
+impl Responses {
+    /// Takes each player's answers, in the order of the Q-matrix's items.
+    pub fn new(q: QMatrix, mut rows: Vec<(Player, Vec<Answer>)>) -> Result<Self> {
+        check_size(rows.len(), q.items().len())?;
+        rows.sort_by(|(a, _), (b, _)| natural_order(&a.team, &b.team).then_with(|| natural_order(&a.id, &b.id)));
+        let repeated = rows.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| &pair[0]);
+        if let Some((player, _)) = repeated.or(rows.iter().find(|(_, answers)| answers.len() != q.items().len())) {
+            let problem =
+                format!("{} of {} does not have one answer per item", quoted(&player.id), quoted(&player.team));
+            return Err(Error::data(problem, "Give each player once, with every item answered or missing."));
+        }
+        let (players, answers): (Vec<Player>, _) = rows.into_iter().unzip();
+        let mut teams: Vec<Team> = Vec::new();
+        for members in players.chunk_by(|a, b| a.team == b.team) {
+            let (id, start) = (members[0].team.clone(), teams.last().map_or(0, |team| team.members.end));
+            if members.len() > MAX_TEAM_SIZE {
+                let problem =
+                    format!("the team {} has {} members, and the limit is {MAX_TEAM_SIZE}", quoted(&id), members.len());
+                let remedy =
+                    "Check the team column. For people who did not work in teams, delete it and fit --model LLM.";
+                return Err(Error::data(problem, remedy));
+            }
+            teams.push(Team { id, members: start..start + members.len() });
+        }
+        Ok(Self { q, teams, players, answers, team_items: Vec::new(), warnings: Vec::new() })
+    }
+
+    /// What did not match when these were read, as sentences. A [`Problem`](super::Problem) repeats them.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The Q-matrix.
+    pub fn q(&self) -> &QMatrix {
+        &self.q
+    }
+
+    /// The teams. A player without a team is a team of one.
+    pub fn teams(&self) -> &[Team] {
+        &self.teams
+    }
+
+    /// The players, team by team.
+    pub fn players(&self) -> &[Player] {
+        &self.players
+    }
+
+    /// Whether a player's answer to an item was right, unless it is missing.
+    pub fn correct(&self, player: usize, item: usize) -> Option<bool> {
+        self.answers[player][item].correct
+    }
+
+    /// The answers that a team's members gave to an item, without the missing ones.
+    pub fn given(&self, team: &Team, item: usize) -> impl Iterator<Item = bool> + Clone {
+        team.members.clone().filter_map(move |player| self.correct(player, item))
+    }
+
+    /// Whether any team has two members.
+    pub fn has_teams(&self) -> bool {
+        self.teams.len() < self.players.len()
+    }
+
+    /// Whether there are both teams and teamwork items, as every Team-CDM needs.
+    pub fn has_teamwork(&self) -> bool {
+        self.has_teams() && self.q.items_of(Kind::Teamwork).next().is_some()
+    }
+
+    /// Whether teamwork items have one answer per team, so that only the unified models apply. That is so when any
+    /// was given for whole teams, or when no two teammates ever differ on one.
+    pub fn is_per_team(&self) -> bool {
+        let cells = || {
+            let teams = self.teams.iter().filter(|team| team.members.len() > 1);
+            teams.flat_map(|team| self.q.items_of(Kind::Teamwork).map(move |item| self.given(team, item)))
+        };
+        let is_answered = cells().any(|mut given| given.next().is_some());
+        !self.team_items.is_empty() || is_answered && cells().all(|given| are_alike(given))
+    }
+
+    /// The paper's z3 for each team: the seconds from first to last submission, summed over teamwork items.
+    /// `None` where no teamwork item has the times of two members.
+    pub fn waiting_time(&self) -> Vec<Option<f64>> {
+        self.sum_over_teamwork(|answers| {
+            let times = answers.filter_map(|answer| answer.time);
+            let (first, last) = times.clone().min().zip(times.clone().max())?;
+            (times.count() > 1).then_some(last.abs_diff(first) as f64 / 1000.0)
+        })
+    }
+
+    /// The paper's z1 for each team: the teamwork items on which all who answered chose alike. Without choices,
+    /// being all right or all wrong stands in. `None` where no teamwork item has two members' own answers.
+    pub fn answer_agreement(&self) -> Vec<Option<f64>> {
+        let is_copied = self.team_items.is_empty() && self.is_per_team();
+        self.sum_over_teamwork(|answers| {
+            let choices = answers.clone().filter_map(|answer| answer.choice);
+            let scores = answers.filter_map(|answer| answer.correct);
+            if choices.clone().count() >= scores.clone().count().max(2) {
+                return Some(f64::from(are_alike(choices)));
+            }
+            (!is_copied && scores.clone().count() > 1).then(|| f64::from(are_alike(scores)))
+        })
+    }
+
+    fn sum_over_teamwork(&self, value: impl Fn(std::slice::Iter<Answer>) -> Option<f64>) -> Vec<Option<f64>> {
+        let items = self.q.items_of(Kind::Teamwork).filter(|item| !self.team_items.contains(item));
+        let of_item = |team: &Team, item: usize| {
+            let answers: Vec<Answer> = team.members.clone().map(|player| self.answers[player][item]).collect();
+            value(answers.iter())
+        };
+        let of_team = |team| items.clone().filter_map(|item| of_item(team, item)).reduce(|sum, value| sum + value);
+        self.teams.iter().map(of_team).collect()
+    }
+
+    /// The same players with only the items of one kind.
+    pub(super) fn only(&self, kind: Kind) -> Result<Self> {
+        let kept: Vec<usize> = self.q.items_of(kind).collect();
+        let items: Vec<_> = kept.iter().map(|&item| self.q.items()[item].clone()).collect();
+        if items.is_empty() {
+            return Err(Error::data(format!("the Q-matrix has no {} item", kind.name()), "Fit all the items."));
+        }
+        let q = QMatrix::new(self.q.attributes().to_vec(), items)?;
+        let answers = self.answers.iter().map(|row| kept.iter().map(|&item| row[item]).collect()).collect();
+        let team_items = (0..kept.len()).filter(|&item| self.team_items.contains(&kept[item])).collect();
+        let (teams, players, warnings) = (self.teams.clone(), self.players.clone(), self.warnings.clone());
+        Ok(Self { q, teams, players, answers, team_items, warnings })
+    }
+}
+
+/// Refuses a data set that is empty or beyond the limits.
+pub(super) fn check_size(players: usize, items: usize) -> Result<()> {
+    if players == 0 {
+        return Err(Error::data("there are no responses", "Give a row per player, or per player and item."));
+    }
+    if players > MAX_PLAYERS || players * items > MAX_ANSWERS {
+        let problem = format!("there are over {MAX_PLAYERS} players or {MAX_ANSWERS} answers, the limits of one fit");
+        return Err(Error::data(problem, "Take a random sample of teams."));
+    }
+    Ok(())
+}
+
+pub(super) fn are_alike<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
+    values.next().is_none_or(|first| values.all(|value| value == first))
+}
+
+/// Orders ids by their text, then by the number that they end in, then by their exact spelling.
+fn natural_order(a: &str, b: &str) -> Ordering {
+    fn key(id: &str) -> (&str, usize, &str, &str) {
+        let stem = id.trim_end_matches(|c: char| c.is_ascii_digit());
+        let number = id[stem.len()..].trim_start_matches('0');
+        (stem, number.len(), number, id)
+    }
+    key(a).cmp(&key(b))
+}

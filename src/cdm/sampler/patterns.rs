@@ -1,0 +1,357 @@
+//! Draws each player's pattern exactly, given the teammates, tau and the items.
+//!
+//! An item tells apart only the subsets of the attributes that it needs, so its likelihood is computed once per
+//! subset. Differencing turns those values into a sum of terms, one per subset, which add across items. One
+//! cumulative pass over the 2^K patterns then gives every pattern's weight.
+
+use multiversion::multiversion;
+use rand::Rng;
+
+use super::Generator;
+use super::blocks::{Block, Blocks, Patterns, count_having};
+use super::items::Items;
+use super::step::{accepts, gamma};
+use crate::cdm::lanes::{Lanes, Loss, WIDTH};
+use crate::cdm::model::Base;
+use crate::cdm::problem::Problem;
+use crate::cdm::qmatrix::{Pattern, subsets};
+
+/// The subsets of several items, end to end.
+#[derive(Debug, Default)]
+struct Subsets {
+    /// Each entry's item, and its attributes.
+    entries: Vec<(usize, Pattern)>,
+    /// The subtractions, in order, that difference the entries' values: the first minus the second.
+    differences: Vec<(usize, usize)>,
+}
+
+impl Subsets {
+    fn new(problem: &Problem, items: impl Iterator<Item = usize>) -> Self {
+        let mut all = Self::default();
+        for item in items {
+            let (start, subsets) = (all.entries.len(), subsets(problem.equations[item].needs));
+            all.entries.extend(subsets.iter().map(|&subset| (item, subset)));
+            all.differences.extend(steps_up(subsets.len()).map(|(upper, lower)| (start + upper, start + lower)));
+        }
+        all
+    }
+}
+
+/// Each pair of the first `count` numbers that differ in one bit, larger first, ordered by that bit.
+fn steps_up(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    let bits = (0..count.ilog2()).map(|bit| 1 << bit);
+    bits.flat_map(move |bit| (0..count).filter(move |upper| upper & bit != 0).map(move |upper| (upper, upper ^ bit)))
+}
+
+/// The players' patterns and the patterns' shares, with the tables that drawing them needs.
+#[derive(Debug)]
+pub struct Mastery {
+    pub patterns: Vec<Patterns>,
+    pub pi: Vec<f64>,
+    /// How many players have each pattern.
+    tally: Vec<usize>,
+    log_pi: Vec<f32>,
+    counted: Subsets,
+    linked: Subsets,
+    /// For each counted entry, the differenced loss of a wrong answer and of a right one.
+    answer_losses: Vec<[f32; 2]>,
+    /// For each linked entry, the effects that its subset gains.
+    lifts: Vec<f32>,
+    /// For each linked entry but an item's first, an earlier entry and the one attribute that this one adds to it.
+    parents: Vec<Option<(usize, usize)>>,
+    accumulations: Vec<(usize, usize)>,
+    /// The sets of attributes that two members can trade without changing a pooled answer's likelihood.
+    trades: Vec<u32>,
+    work: Work,
+}
+
+/// Buffers for one block.
+#[derive(Debug, Default)]
+struct Work {
+    /// For each member and pattern, the log of pi times the likelihood of the member's counted answers.
+    own: Vec<Vec<Lanes>>,
+    weights: Vec<Lanes>,
+    /// For each linked entry, the log odds that all members share.
+    shared: Vec<Lanes>,
+    losses: Vec<Loss>,
+    /// For each item, a teammate's effects.
+    lifts: Vec<Lanes>,
+}
+
+impl Mastery {
+    /// Starts with everyone mastering nothing, as [`Items::new`] does, and with even shares.
+    pub fn new(problem: &Problem, blocks: &Blocks, items: &Items) -> Self {
+        let (q, count) = (problem.q(), problem.q().pattern_count());
+        let counted = Subsets::new(problem, items.counted.iter().map(|counted| counted.item));
+        let linked = Subsets::new(problem, items.linked.iter().map(|linked| linked.item));
+        let parent = |(entry, &(item, subset)): (usize, &(usize, Pattern))| {
+            let attribute = q.attributes_in(subset).last()?;
+            let parent = linked.entries[..entry].iter().rposition(|&own| own == (item, subset ^ q.bit(attribute)))?;
+            Some((parent, attribute))
+        };
+        let trades = match problem.model().base {
+            _ if !problem.equations.iter().any(|equation| equation.is_pooled) => Vec::new(),
+            Base::Llm => (0..q.attributes().len()).map(|attribute| q.bit(attribute).into()).collect(),
+            _ => vec![count as u32 - 1],
+        };
+        let largest = blocks.blocks.iter().map(|block| block.seats.len()).max().unwrap_or(0);
+        let mut tally = vec![0; count];
+        tally[0] = problem.responses().players().len();
+        Self {
+            patterns: vec![[0; WIDTH]; blocks.players.len()],
+            pi: vec![1.0 / count as f64; count],
+            tally,
+            log_pi: vec![0.0; count],
+            answer_losses: Vec::new(),
+            lifts: Vec::new(),
+            parents: linked.entries.iter().enumerate().map(parent).collect(),
+            accumulations: steps_up(count).collect(),
+            trades,
+            work: Work {
+                own: vec![vec![Lanes::ZERO; count]; largest],
+                weights: vec![Lanes::ZERO; count],
+                shared: vec![Lanes::ZERO; linked.entries.len()],
+                losses: vec![Loss::NONE; linked.entries.len()],
+                lifts: vec![Lanes::ZERO; problem.equations.len()],
+            },
+            counted,
+            linked,
+        }
+    }
+
+    /// Draws every pattern, and then pi.
+    pub fn update(
+        &mut self,
+        problem: &Problem,
+        blocks: &Blocks,
+        items: &mut Items,
+        tau: &[Lanes],
+        rng: &mut Generator,
+    ) {
+        let mut work = std::mem::take(&mut self.work);
+        prepare(self, problem, items);
+        let mut before = Vec::new();
+        for (block, &tau) in blocks.blocks.iter().zip(tau) {
+            before.clear();
+            before.extend_from_slice(&self.patterns[block.seats.clone()]);
+            for seat in block.seats.clone() {
+                let seat = Seat { problem, blocks, block, seat, tau };
+                weigh_own(self, &seat, &mut work);
+                weigh_linked(self, &seat, items, &mut work);
+                self.patterns[seat.seat] = choose(self, &seat, &mut work, rng);
+            }
+            self.trade(blocks, block, &work, rng);
+            for (seat, before) in block.seats.clone().zip(&before) {
+                for ((&old, &new), player) in before.iter().zip(&self.patterns[seat]).zip(blocks.players[seat]) {
+                    if let Some(player) = player.filter(|_| old != new) {
+                        items.recount(problem, player, old, new);
+                        self.tally[old as usize] -= 1;
+                        self.tally[new as usize] += 1;
+                    }
+                }
+            }
+        }
+        self.work = work;
+        for (share, &count) in self.pi.iter_mut().zip(&self.tally) {
+            *share = gamma(problem.priors.concentration + count as f64, rng);
+        }
+        let total: f64 = self.pi.iter().sum();
+        for (share, log) in self.pi.iter_mut().zip(&mut self.log_pi) {
+            *share /= total;
+            *log = share.ln() as f32;
+        }
+    }
+
+    /// Lets neighbouring members trade attributes. A pooled answer fixes how many masters a team has far better than
+    /// who they are, and one player at a time cannot change who.
+    fn trade(&mut self, blocks: &Blocks, block: &Block, work: &Work, rng: &mut Generator) {
+        if self.trades.is_empty() {
+            return;
+        }
+        for second in 1..block.seats.len() {
+            let first = rng.gen_range(0..second);
+            let (seat_a, seat_b) = (block.seats.start + first, block.seats.start + second);
+            for lane in (0..WIDTH).filter(|&lane| blocks.players[seat_b][lane].is_some()) {
+                let (mut a, mut b) = (self.patterns[seat_a][lane], self.patterns[seat_b][lane]);
+                let weight =
+                    |a: u32, b: u32| work.own[first][a as usize].0[lane] + work.own[second][b as usize].0[lane];
+                for trade in &self.trades {
+                    let traded = (a ^ b) & trade;
+                    if traded != 0 && accepts((weight(a ^ traded, b ^ traded) - weight(a, b)).into(), rng) {
+                        (a, b) = (a ^ traded, b ^ traded);
+                    }
+                }
+                (self.patterns[seat_a][lane], self.patterns[seat_b][lane]) = (a, b);
+            }
+        }
+    }
+}
+
+/// The seat whose patterns are being drawn.
+struct Seat<'a> {
+    problem: &'a Problem,
+    blocks: &'a Blocks,
+    block: &'a Block,
+    seat: usize,
+    tau: Lanes,
+}
+
+impl Seat<'_> {
+    #[inline(always)]
+    fn member(&self) -> usize {
+        self.seat - self.block.seats.start
+    }
+
+    #[inline(always)]
+    fn teammates(&self) -> impl Iterator<Item = usize> {
+        self.block.seats.clone().filter(|&other| other != self.seat)
+    }
+}
+
+/// Tabulates what depends only on the item parameters.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn prepare(mastery: &mut Mastery, problem: &Problem, items: &Items) {
+    mastery.answer_losses.clear();
+    for counted in &items.counted {
+        let end = mastery.answer_losses.len() + (1 << problem.equations[counted.item].needs.count_ones());
+        for &row in &counted.regression.against {
+            mastery.answer_losses.extend_from_slice(Loss::of(row).total().0.as_chunks().0);
+        }
+        mastery.answer_losses.truncate(end);
+    }
+    for &(upper, lower) in &mastery.counted.differences {
+        let (from, amount) = (mastery.answer_losses[upper], mastery.answer_losses[lower]);
+        mastery.answer_losses[upper] = [from[0] - amount[0], from[1] - amount[1]];
+    }
+    mastery.lifts.clear();
+    for (linked, entries) in items.linked.iter().zip(mastery.linked.entries.chunk_by(|a, b| a.0 == b.0)) {
+        let effects = problem.equations[linked.item].terms.iter().zip(&linked.regression.values[1..]);
+        let lift = |subset: Pattern| {
+            effects.clone().map(|(&term, effect)| effect * f64::from(subset & term == term)).sum::<f64>()
+        };
+        mastery.lifts.extend(entries.iter().map(|&(_, subset)| lift(subset) as f32));
+    }
+}
+
+/// Turns terms into totals: each pattern gets the sum over its subsets.
+#[inline(always)]
+fn accumulate(terms: &mut [Lanes], accumulations: &[(usize, usize)]) {
+    for &(upper, lower) in accumulations {
+        terms[upper] = terms[upper] + terms[lower];
+    }
+}
+
+/// Fills the member's row of `work.own`.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn weigh_own(mastery: &Mastery, seat: &Seat, work: &mut Work) {
+    let (own, signs) = (&mut work.own[seat.member()][..], seat.blocks.signs(seat.seat));
+    own.fill(Lanes::ZERO);
+    for (&(item, subset), &[wrong, right]) in mastery.counted.entries.iter().zip(&mastery.answer_losses) {
+        let term = &mut own[usize::from(subset)];
+        let with_wrong = signs[item].max(Lanes::ZERO).mul_add(Lanes::all(-wrong), *term);
+        *term = signs[item].min(Lanes::ZERO).mul_add(Lanes::all(right), with_wrong);
+    }
+    own[0] = Lanes::ZERO;
+    accumulate(own, &mastery.accumulations);
+    for (weight, &log_pi) in own.iter_mut().zip(&mastery.log_pi) {
+        *weight = *weight + log_pi;
+    }
+}
+
+/// Fills `work.weights` with the log likelihood of the team's linked answers, had this member each pattern.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn weigh_linked(mastery: &Mastery, seat: &Seat, items: &Items, work: &mut Work) {
+    let Work { weights, shared, losses, lifts, .. } = work;
+    let (weights, shared, losses, lifts) = (&mut weights[..], &mut shared[..], &mut losses[..], &mut lifts[..]);
+    weights.fill(Lanes::ZERO);
+    let (problem, block, entries) = (seat.problem, seat.block, &mastery.linked.entries[..]);
+    let Some(first) = items.linked.first() else { return };
+    let is_pooled = problem.equations[first.item].is_pooled;
+
+    // Team cognition of each attribute without this member's mastery, and what that mastery would add.
+    let mut cognitions = [(Lanes::ZERO, Lanes::ZERO); crate::cdm::qmatrix::MAX_ATTRIBUTES];
+    for (attribute, &mechanism) in problem.mechanisms.iter().enumerate() {
+        let bit = problem.q().bit(attribute);
+        let others = count_having(&mastery.patterns[block.seats.clone()], bit)
+            - Lanes::having(&mastery.patterns[seat.seat], bit);
+        let without = block.multiplier(mechanism, others);
+        cognitions[attribute] = (without * seat.tau, (block.multiplier(mechanism, others + 1.0) - without) * seat.tau);
+    }
+    for linked in &items.linked {
+        let mut start = Lanes::all(linked.regression.values[0] as f32);
+        for attribute in problem.q().attributes_in(problem.equations[linked.item].needs) {
+            start += cognitions[attribute].0;
+        }
+        lifts[linked.item] = start;
+    }
+    if is_pooled {
+        for teammate in seat.teammates() {
+            add_lifts(lifts, problem, items, &mastery.patterns[teammate]);
+        }
+    }
+    for (entry, (&(item, _), parent)) in entries.iter().zip(&mastery.parents).enumerate() {
+        shared[entry] = match *parent {
+            Some((parent, attribute)) => shared[parent] + cognitions[attribute].1,
+            None => lifts[item],
+        };
+    }
+
+    let signs = seat.blocks.signs(if is_pooled { block.seats.start } else { seat.seat });
+    for (((loss, &shared), &(item, _)), &lift) in losses.iter_mut().zip(&*shared).zip(entries).zip(&mastery.lifts) {
+        *loss = Loss::of((shared + lift) * signs[item]);
+    }
+    // In separate mode this member's pattern changes the teammates' chances too, through team cognition.
+    for teammate in seat.teammates().filter(|_| !is_pooled) {
+        lifts.fill(Lanes::ZERO);
+        add_lifts(lifts, problem, items, &mastery.patterns[teammate]);
+        let signs = seat.blocks.signs(teammate);
+        for ((loss, &shared), &(item, _)) in losses.iter_mut().zip(&*shared).zip(entries) {
+            loss.add((shared + lifts[item]) * signs[item]);
+        }
+    }
+
+    for (total, loss) in shared.iter_mut().zip(&*losses) {
+        *total = loss.total();
+    }
+    for &(upper, lower) in &mastery.linked.differences {
+        shared[upper] = shared[upper] - shared[lower];
+    }
+    for (&term, &(_, subset)) in shared.iter().zip(entries) {
+        weights[usize::from(subset)] -= term;
+    }
+    weights[0] = Lanes::ZERO;
+    accumulate(weights, &mastery.accumulations);
+}
+
+/// Adds, for each linked item, the effects that these patterns gain.
+#[inline(always)]
+fn add_lifts(lifts: &mut [Lanes], problem: &Problem, items: &Items, patterns: &Patterns) {
+    for linked in &items.linked {
+        let mut lift = lifts[linked.item];
+        for (&term, &effect) in problem.equations[linked.item].terms.iter().zip(&linked.regression.values[1..]) {
+            lift = Lanes::having(patterns, term).mul_add(Lanes::all(effect as f32), lift);
+        }
+        lifts[linked.item] = lift;
+    }
+}
+
+/// Draws a pattern in each lane that holds a player.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn choose(mastery: &Mastery, seat: &Seat, work: &mut Work, rng: &mut Generator) -> Patterns {
+    let mut largest = Lanes::all(f32::MIN);
+    for (weight, &own) in work.weights.iter_mut().zip(&work.own[seat.member()]) {
+        *weight += own;
+        largest = largest.max(*weight);
+    }
+    let mut total = Lanes::ZERO;
+    for weight in &mut work.weights {
+        total += (*weight - largest).exp_of_minus_size();
+        *weight = total;
+    }
+    let (target, mut passed) = (total * Lanes::uniform(rng), Lanes::ZERO);
+    for running in &work.weights[..mastery.pi.len() - 1] {
+        passed += running.if_below(target, Lanes::ONE, Lanes::ZERO);
+    }
+    let players = &seat.blocks.players[seat.seat];
+    std::array::from_fn(|lane| if players[lane].is_some() { passed.0[lane] as u32 } else { 0 })
+}
