@@ -4,6 +4,7 @@
 //! [`Problem`]. A [`Fit`] samples its posterior, and a [`FitReport`] diagnoses and checks the fit.
 
 mod checks;
+mod compare;
 mod convergence;
 mod covariates;
 mod diagnosis;
@@ -18,9 +19,15 @@ mod qmatrix;
 mod read;
 mod responses;
 mod sampler;
+mod simulate;
+mod study;
 mod write;
 
 pub use checks::{Check, Coverage, Identifiability, PredictiveChecks};
+pub use compare::{
+    Assessment, Comparison, ComparisonOptions, Criterion, Integration, Likelihood, PARETO_K_LIMIT, Prediction, Scores,
+    Total,
+};
 pub use convergence::{Estimate, Summariser, Summary};
 pub use covariates::{CIRCULAR_COVARIATES, MAX_COVARIATES, TeamCovariates, default_covariates};
 pub use diagnosis::{
@@ -34,4 +41,6 @@ pub use problem::{MAX_LCDM_NEEDS, Problem};
 pub use qmatrix::{Item, Kind, MAX_ATTRIBUTES, MAX_ITEMS, Pattern, QMatrix};
 pub use read::{COVARIATE_HEADERS, FromLog, Q_HEADERS, RESPONSE_HEADERS, read_covariates, read_q, read_responses};
 pub use responses::{Answer, MAX_ANSWERS, MAX_PLAYERS, MAX_TEAM_SIZE, Responses, Team};
+pub use simulate::{Design, Simulation};
+pub use study::{Average, Checkpoints, Condition, Job, MAX_DATA_SETS, Outcome, Plan, Study, averages};
 pub use write::FitReport;

@@ -28,10 +28,6 @@ pub(super) struct Equation {
 }
 
 impl Equation {
-    pub fn parameters(&self) -> Range<usize> {
-        self.first..self.first + 1 + self.terms.len()
-    }
-
     /// The chance of a right answer with this pattern, at tau = 0.
     pub fn chance(&self, values: &[f32], pattern: Pattern) -> f64 {
         super::numeric::logistic(f64::from(values[self.first]) + self.lift(values, pattern))

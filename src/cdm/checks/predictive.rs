@@ -24,6 +24,8 @@ pub struct Check {
     pub expected: f64,
     /// The share of simulated data sets in which it is at least as large.
     pub ppp: f64,
+    /// Whether the statistic is a distance from the model, so that only a small ppp shows misfit.
+    is_distance: bool,
 }
 
 impl Check {
@@ -31,12 +33,21 @@ impl Check {
     fn of(pairs: impl Iterator<Item = (f64, f64)>) -> Self {
         let (observed, simulated): (Vec<f64>, Vec<f64>) = pairs.unzip();
         let exceeded = observed.iter().zip(&simulated).filter(|(observed, simulated)| simulated >= observed).count();
-        Self { observed: mean(&observed), expected: mean(&simulated), ppp: exceeded as f64 / observed.len() as f64 }
+        Self {
+            observed: mean(&observed),
+            expected: mean(&simulated),
+            ppp: exceeded as f64 / observed.len() as f64,
+            is_distance: false,
+        }
     }
 
-    /// Whether the ppp is outside the paper's range of 0.05 to 0.95.
+    fn of_distances(pairs: impl Iterator<Item = (f64, f64)>) -> Self {
+        Self { is_distance: true, ..Self::of(pairs) }
+    }
+
+    /// Whether the ppp is outside the paper's range of 0.05 to 0.95. A distance from the model cannot be too small.
     pub fn is_extreme(&self) -> bool {
-        !(0.05..=0.95).contains(&self.ppp)
+        self.ppp < 0.05 || self.ppp > 0.95 && !self.is_distance
     }
 }
 
@@ -107,8 +118,9 @@ impl PredictiveChecks {
             }
             pairs.push((a, b, pair));
         }
-        overall.extend((!pairs.is_empty()).then(|| ("item_pairs", Check::of(distances.into_iter()))));
-        Self { overall, items: (0..correct.len()).map(|item| check(&|own| own.misfits[item])).collect(), pairs }
+        overall.extend((!pairs.is_empty()).then(|| ("item_pairs", Check::of_distances(distances.into_iter()))));
+        let of_item = |item: usize| Check::of_distances(replications.iter().map(|own| own.misfits[item]));
+        Self { overall, items: (0..correct.len()).map(of_item).collect(), pairs }
     }
 }
 

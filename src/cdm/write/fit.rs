@@ -75,7 +75,7 @@ impl FitReport {
         parameters.iter().for_each(|(name, summary)| add(name, summary));
         for (player, own) in problem.responses().players().iter().zip(&self.diagnosis.players) {
             for (attribute, summary) in problem.q().attributes().iter().zip(&own.mastery) {
-                add(&format!("mastery[{},{},{attribute}]", player.team, player.id), summary);
+                add(&super::mastery_name(player, attribute), summary);
             }
         }
         deviance.iter().for_each(|(name, summary)| add(name, summary));
@@ -166,7 +166,7 @@ impl FitReport {
         if !failed.is_empty() {
             warnings.push(format!("The checks {failed} have a ppp outside 0.05 to 0.95: see cdm-checks.csv."));
         }
-        let misfits = problem.q().items().iter().zip(&self.checks.items).filter(|(_, check)| check.ppp < 0.05);
+        let misfits = problem.q().items().iter().zip(&self.checks.items).filter(|(_, check)| check.is_extreme());
         let misfits = listed(misfits.map(|(item, _)| &item.name));
         if !misfits.is_empty() {
             warnings.push(format!("The items {misfits} fit poorly (ppp below 0.05)."));
@@ -218,9 +218,7 @@ impl FitReport {
             responses.players().len(),
             problem.q().items().len()
         ));
-        let priors = problem.prior_descriptions();
-        lines
-            .push(format!("  Priors: {}", joined(&mut priors.iter().map(|(name, prior)| format!("{name} ~ {prior}")))));
+        lines.push(format!("  {}", super::priors_line(&problem.prior_descriptions())));
         let (chains, iterations) = (fit.chain_count(), fit.iterations);
         lines.push(format!("  Sampled: {chains} chains of {iterations} iterations, {} of them burn-in", fit.burn_in));
         lines.extend(fit.convergence().is_reached().then(|| format!("  Converged: {}", self.diagnostics())));

@@ -1,7 +1,10 @@
 //! Turns results into the files of a result folder and into a few printed lines.
 
+mod comparison;
 mod diagnosis;
 mod fit;
+mod simulation;
+mod study;
 
 pub use fit::FitReport;
 
@@ -35,4 +38,12 @@ fn interval(estimate: impl Into<Option<Estimate>>) -> [Option<Single>; 3] {
 /// Starts a file whose headers are given as one line.
 fn sheet(headers: &str) -> Sheet {
     Sheet::new(headers.split(','))
+}
+
+fn mastery_name(player: &crate::player::Player, attribute: &str) -> String {
+    format!("mastery[{},{},{attribute}]", player.team, player.id)
+}
+
+fn priors_line(priors: &[(&str, String)]) -> String {
+    format!("Priors: {}", priors.iter().map(|(name, prior)| format!("{name} ~ {prior}")).collect::<Vec<_>>().join("; "))
 }

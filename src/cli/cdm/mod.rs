@@ -1,7 +1,10 @@
 //! `collabscope cdm`: the Team-CDM commands.
 
-mod fit;
-mod options;
+mod compare;
+pub mod fit;
+pub mod options;
+mod simulate;
+mod study;
 
 use collabscope::Result;
 
@@ -17,10 +20,16 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Fit(fit::Args),
+    Compare(compare::Args),
+    Simulate(simulate::Args),
+    Study(study::Args),
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     match &args.command {
         Command::Fit(args) => fit::run(args, context),
+        Command::Compare(args) => compare::run(args, context),
+        Command::Simulate(args) => simulate::run(args, context),
+        Command::Study(args) => study::run(args, context),
     }
 }
