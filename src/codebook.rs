@@ -96,11 +96,13 @@ fn label_key(label: &str) -> String {
 }
 
 impl Codebook {
+    /// The text of the built-in codebook, with its comments.
+    pub const CPS_TOML: &str = include_str!("../lexicons/codebook.toml");
+
     /// The built-in scheme of collaborative problem solving skills.
     pub fn cps() -> &'static Self {
         static CPS: LazyLock<Codebook> = LazyLock::new(|| {
-            Codebook::from_toml("codebook.toml", include_str!("../lexicons/codebook.toml"))
-                .expect("a valid built-in scheme")
+            Codebook::from_toml("codebook.toml", Codebook::CPS_TOML).expect("a valid built-in scheme")
         });
         &CPS
     }

@@ -49,6 +49,17 @@ pub fn note(message: &str) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
+/// A bar of `steps` steps, or a spinner if their number is unknown.
+pub fn bar(steps: Option<u64>, task: &str) -> ProgressBar {
+    let template = if steps.is_some() { "{msg} {wide_bar} {percent:>3}% ({eta} left)" } else { "{msg} {spinner}" };
+    let bar = ProgressBar::new(steps.unwrap_or_default())
+        .with_style(ProgressStyle::with_template(template).expect("a valid template"));
+    if steps.is_none() {
+        bar.enable_steady_tick(std::time::Duration::from_millis(120));
+    }
+    bar.with_message(task.to_owned()).with_finish(ProgressFinish::AndClear)
+}
+
 impl Context {
     pub fn new(args: GlobalArgs) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
@@ -95,9 +106,7 @@ impl Context {
 
     /// A progress bar of `steps` steps, shown only on a terminal and cleared when dropped.
     pub fn progress(&self, steps: u64, task: &str) -> ProgressBar {
-        let style =
-            ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% ({eta} left)").expect("a valid template");
-        ProgressBar::new(steps).with_style(style).with_message(task.to_owned()).with_finish(ProgressFinish::AndClear)
+        bar(Some(steps), task)
     }
 
     /// Prints the parts' warnings, writes them with the report, and returns a last line for the summary.

@@ -21,6 +21,7 @@ pub use row::{Row, Rows};
 pub use sheet::{Cell, Sheet};
 pub use source::{MAX_FILE_BYTES, Source, sha256};
 pub use time::DateOrder;
+pub(crate) use time::parse_timestamp;
 
 use crate::error::{Error, Place, Result, listed, quoted};
 use crate::pseudonym::Pseudonyms;

@@ -112,3 +112,13 @@ pub(super) fn from_number(number: f64) -> Option<i64> {
         [(1e11, 1e3), (1e14, 1.0), (1e17, 1e-3), (1e20, 1e-6)].into_iter().find(|(top, _)| number.abs() < *top)?;
     Some((number * scale.1).round() as i64)
 }
+
+/// Milliseconds for a time that a program wrote: a number, or a date that cannot be read in two ways.
+pub(crate) fn parse_timestamp(text: &str) -> Option<i64> {
+    if let Ok(number) = text.parse() {
+        return from_number(number);
+    }
+    let (date, clock) = split(text);
+    unordered_date(date).is_none().then_some(())?;
+    Some(parse_date(date, DateOrder::Dmy)? + parse_clock(clock, || false)?)
+}

@@ -1,0 +1,178 @@
+//! The fitted part of a coder: the voters, which judge a chat alone, and the blend.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::context::{self, blend_inputs};
+use super::features::{Features, Featuriser};
+use super::knn::{Examples, Neighbour};
+use super::linear::Linear;
+use super::network::{Design, Network};
+use super::predictions::Predictions;
+use crate::codebook::CodeId;
+use crate::log::Log;
+use crate::text::Chats;
+
+/// The stacked method's voters: kNN, the linear model and the network.
+pub(super) const VOTERS: usize = 3;
+/// Chats per matrix product. It is fixed, so that results do not depend on the number of threads.
+pub(super) const CHUNK: usize = 256;
+/// How many nearest examples are given as the reason for a code.
+pub(super) const REASONS: usize = 3;
+
+fn word_network() -> Design {
+    Design {
+        voters: 0,
+        hidden: crate::tune("H1", 56.0) as usize,
+        dropout: crate::tune("D1", 0.3),
+        prior_precision: crate::tune("P1", 1.0),
+        epochs: crate::tune("E1", 10.0) as usize,
+        learning_rate: crate::tune("L1", 0.02),
+    }
+}
+
+pub(super) fn blend_network() -> Design {
+    Design {
+        voters: VOTERS,
+        hidden: crate::tune("H2", 40.0) as usize,
+        dropout: crate::tune("D2", 0.2),
+        prior_precision: crate::tune("P2", 15.0),
+        epochs: crate::tune("E2", 15.0) as usize,
+        learning_rate: crate::tune("L2", 0.01),
+    }
+}
+
+/// The voters' judgement of one distinct chat.
+#[derive(Debug, Clone)]
+pub(super) struct Vote {
+    /// Each class's probability according to each voter in turn.
+    pub shares: Box<[f32]>,
+    pub nearest: [Option<Neighbour>; REASONS],
+}
+
+impl Vote {
+    pub fn new(shares: Vec<f32>, neighbours: &[Neighbour]) -> Self {
+        Self { shares: shares.into(), nearest: std::array::from_fn(|rank| neighbours.get(rank).copied()) }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Voters {
+    pub examples: Arc<Examples>,
+    pub k: usize,
+    /// The stacked method's other two.
+    pub learnt: Option<(Linear, Network)>,
+}
+
+fn network_input(features: &Features) -> Vec<f32> {
+    [&features.dense[..], &features.extra].concat()
+}
+
+impl Voters {
+    /// Fits the linear model and the network to chats with their classes.
+    pub fn learn(&mut self, chats: &[(&Features, usize)], ngrams: usize, rng: &mut ChaCha8Rng) {
+        let classes = self.examples.classes();
+        let linear = Linear::fit(chats, ngrams, classes, crate::tune("C", 2.0), rng);
+        let (inputs, labels): (Vec<_>, Vec<_>) =
+            chats.iter().map(|&(features, class)| (network_input(features), class)).unzip();
+        let inputs: Vec<&[f32]> = inputs.iter().map(Vec::as_slice).collect();
+        self.learnt = Some((linear, Network::fit(&inputs, &labels, classes, word_network(), rng)));
+    }
+
+    /// The votes on at most a [`CHUNK`] of chats.
+    pub fn vote(&self, chats: &[&Features]) -> Vec<Vote> {
+        let means: Vec<Option<&[f32]>> = chats.iter().map(|features| features.mean.as_deref()).collect();
+        let neighbours = self.examples.nearest(&means, self.k.max(REASONS));
+        let mut shares: Vec<Vec<f32>> = neighbours.iter().map(|near| self.examples.vote(near, self.k, None)).collect();
+        if let Some((linear, network)) = &self.learnt {
+            let inputs: Vec<Vec<f32>> = chats.iter().map(|features| network_input(features)).collect();
+            let by_network = network.predict(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
+            for ((shares, features), by_network) in shares.iter_mut().zip(chats).zip(by_network) {
+                // No neighbour with a code is weak evidence against it, not proof.
+                let floor = 0.2 / shares.len() as f32;
+                shares.iter_mut().for_each(|share| *share = 0.8 * *share + floor);
+                shares.extend(linear.predict(features).into_iter().chain(by_network));
+            }
+        }
+        shares.into_iter().zip(&neighbours).map(|(shares, near)| Vote::new(shares, near)).collect()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Model {
+    pub voters: Voters,
+    /// The stacked method's second stage.
+    pub blend: Option<Network>,
+}
+
+impl Model {
+    pub fn forget_text(&mut self) {
+        Arc::make_mut(&mut self.voters.examples).texts.clear();
+    }
+
+    /// Whether all its parts fit together, so that a damaged file cannot cause a panic.
+    pub fn is_sound(&self, ngrams: Option<usize>, classes: usize) -> bool {
+        let Voters { examples, k, learnt } = &self.voters;
+        let stack_is_sound = match (learnt, &self.blend, ngrams) {
+            (None, None, None) => true,
+            (Some((linear, network)), Some(blend), Some(ngrams)) => {
+                linear.is_sound(ngrams, classes)
+                    && network.is_sound(classes)
+                    && blend.is_sound(classes)
+                    && blend.width() == context::width(classes)
+            }
+            _ => false,
+        };
+        stack_is_sound && (1..=1000).contains(k) && classes > 0 && examples.classes() == classes && examples.is_sound()
+    }
+
+    /// Whether chats with features of this shape can be coded.
+    pub fn takes(&self, features: &Features) -> bool {
+        let fits = |(linear, network): &(Linear, Network)| {
+            linear.dense_width() == features.dense.len()
+                && network.width() == features.dense.len() + features.extra.len()
+        };
+        self.voters.learnt.as_ref().is_none_or(fits)
+    }
+
+    /// Each class's probability for each of one team's turns.
+    pub fn predict_team<'a>(
+        &self,
+        log: &Log,
+        chats: &Chats,
+        turns: Range<usize>,
+        vote_of: impl Fn(u32) -> &'a Vote,
+    ) -> Vec<Vec<f32>> {
+        let Some(blend) = &self.blend else {
+            return chats.turns[turns].iter().map(|turn| vote_of(turn.form).shares.to_vec()).collect();
+        };
+        let inputs = blend_inputs(log, chats, turns, vote_of, self.voters.examples.classes());
+        let rows: Vec<&[f32]> = (0..inputs.shape().0).map(|row| inputs.row(row)).collect();
+        rows.chunks(CHUNK).flat_map(|rows| blend.predict(rows)).collect()
+    }
+
+    /// Codes every chat. Features are made a chunk at a time, so memory grows only with the votes.
+    pub fn predict_all(&self, log: &Log, featuriser: &Featuriser, codes: Vec<CodeId>) -> Predictions {
+        let chats = featuriser.chats;
+        let vote_on_chunk = |start: usize| {
+            let features: Vec<Features> =
+                (start..chats.forms.len().min(start + CHUNK)).map(|at| featuriser.features(at)).collect();
+            self.voters.vote(&features.iter().collect::<Vec<_>>())
+        };
+        let votes: Vec<Vec<Vote>> = (0..chats.forms.len()).into_par_iter().step_by(CHUNK).map(vote_on_chunk).collect();
+        let vote_of = |form: u32| &votes[form as usize / CHUNK][form as usize % CHUNK];
+        let mut predictions = Predictions::new(codes, chats.turns.len());
+        for teams in chats.teams.chunks(CHUNK) {
+            let predicted: Vec<_> =
+                teams.par_iter().map(|turns| self.predict_team(log, chats, turns.clone(), vote_of)).collect();
+            for (turn, shares) in teams.iter().cloned().flatten().zip(predicted.iter().flatten()) {
+                predictions.set(turn, shares, vote_of(chats.turns[turn].form), &self.voters.examples);
+            }
+        }
+        predictions
+    }
+}

@@ -1,0 +1,60 @@
+//! The level-aware rules that code actions.
+//!
+//! The annotation paper gives the rule's inputs and not its formula. Ours: a team has a plan in a level from its first
+//! calculation or planning chat there, by any member, and every level starts without one.
+
+use rustc_hash::FxHashMap;
+
+use crate::codebook::{ActionRule, CodeId, Codebook};
+use crate::log::{Event, Log, Symbol};
+
+/// Each kind of action's rule, looked up once.
+pub(super) struct Rules<'a> {
+    log: &'a Log,
+    codebook: &'a Codebook,
+    known: FxHashMap<Symbol, Option<ActionRule>>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(log: &'a Log, codebook: &'a Codebook) -> Self {
+        Self { log, codebook, known: [(Symbol::CHAT, None)].into_iter().collect() }
+    }
+
+    /// `None` for a chat.
+    pub fn of(&mut self, event: &Event) -> Option<ActionRule> {
+        *self.known.entry(event.kind).or_insert_with(|| self.codebook.action(self.log.text(event.kind)))
+    }
+}
+
+/// Given the chance that each chat shows a plan, fills in for each action the chance that its team has one by then.
+pub(super) fn spread_plans(log: &Log, codebook: &Codebook, chances: &mut [f32]) {
+    let mut rules = Rules::new(log, codebook);
+    // Teammates enter a level at different moments, so each level keeps a state of its own.
+    let mut unplanned: FxHashMap<Symbol, f32> = FxHashMap::default();
+    for team in &log.teams {
+        unplanned.clear();
+        for at in team.events.clone() {
+            let event = &log.events[at];
+            let unplanned = unplanned.entry(event.level).or_insert(1.0);
+            match rules.of(event) {
+                None => *unplanned *= 1.0 - chances[at],
+                Some(rule) => {
+                    *unplanned *= f32::from(!rule.starts_plan);
+                    chances[at] = 1.0 - *unplanned;
+                }
+            }
+        }
+    }
+}
+
+/// Given each chat's code in `codes`, which has a place for every event, fills in those of the actions.
+pub fn code_actions(log: &Log, codebook: &Codebook, codes: &mut [CodeId]) {
+    let mut planned: Vec<f32> = codes.iter().map(|&code| f32::from(codebook.starts_plan(code))).collect();
+    spread_plans(log, codebook, &mut planned);
+    let mut rules = Rules::new(log, codebook);
+    for ((event, code), planned) in log.events.iter().zip(codes).zip(planned) {
+        if let Some(rule) = rules.of(event) {
+            *code = rule.before_plan.filter(|_| planned == 0.0).unwrap_or(rule.code);
+        }
+    }
+}

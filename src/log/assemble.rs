@@ -1,0 +1,132 @@
+//! Builds the [`Log`] from the rows that are left: teams, players, events and levels.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexSet;
+use jiff::civil::Date;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::reader::{Entry, LogReader, Role};
+use super::{Attempt, Event, Log, Symbol, Team, activity, teams};
+use crate::error::listed;
+use crate::player::Player;
+
+/// The day in UTC, for a time late enough to be a date and not a count of seconds.
+pub(super) fn date_of(milliseconds: i64) -> Option<Date> {
+    const YEAR_1990: i64 = 631_152_000_000;
+    let time = jiff::Timestamp::from_millisecond(milliseconds).ok().filter(|_| milliseconds >= YEAR_1990)?;
+    Some(jiff::tz::Offset::UTC.to_datetime(time).date())
+}
+
+pub(super) fn assemble(mut reader: LogReader) -> Log {
+    teams::give_ids(&mut reader);
+    let exported_teams: FxHashSet<Symbol> = reader.exported.iter().map(|entry| entry.team).collect();
+    let records_success = reader.tidy.iter().any(|entry| entry.role == Role::Solved);
+    let mut entries = std::mem::take(&mut reader.tidy);
+    entries.append(&mut reader.exported);
+    entries.append(&mut reader.members);
+
+    let mut ids: Vec<Symbol> = entries.iter().map(|entry| entry.team).collect::<FxHashSet<_>>().into_iter().collect();
+    ids.sort_unstable_by_key(|&id| reader.symbols.get(id));
+    let rank: FxHashMap<Symbol, usize> = ids.into_iter().zip(0..).collect();
+    entries.sort_unstable_by(|a, b| {
+        let by_team = if a.team == b.team { std::cmp::Ordering::Equal } else { rank[&a.team].cmp(&rank[&b.team]) };
+        by_team.then((a.time, a.origin).cmp(&(b.time, b.origin)))
+    });
+
+    let LogReader { files, symbols, rows, warnings, copies, label_places, .. } = reader;
+    let (teams, players, code_names, events) = (Vec::new(), Vec::new(), Vec::new(), Vec::with_capacity(entries.len()));
+    let mut log = Log { files, teams, players, code_names, events, rows, warnings, symbols, copies, label_places };
+    for of_team in entries.chunk_by(|a, b| a.team == b.team).filter(|team| team.iter().any(Entry::is_codable)) {
+        let is_exported = exported_teams.contains(&of_team[0].team);
+        add_team(&mut log, of_team, is_exported, is_exported || records_success);
+    }
+    log.rows.coded = log.events.len();
+    warn_of_oddities(&mut log);
+    log
+}
+
+fn add_team(log: &mut Log, entries: &[Entry], is_exported: bool, records_success: bool) {
+    let id = log.text(entries[0].team).to_owned();
+    let mut called: FxHashMap<Symbol, IndexSet<Symbol, rustc_hash::FxBuildHasher>> = FxHashMap::default();
+    for entry in entries {
+        called.entry(entry.student).or_default().extend(Some(entry.code_name).filter(|&name| name != Symbol::EMPTY));
+    }
+    let mut students: Vec<Symbol> = called.keys().copied().collect();
+    students.sort_unstable_by_key(|&student| log.text(student));
+    let (first_player, first_event) = (log.players.len(), log.events.len());
+    let mut names: BTreeSet<String> = activity::code_names_of(&id).map(String::from).collect();
+    for student in &students {
+        let own: Vec<String> = called[student].iter().map(|&name| log.text(name).to_owned()).collect();
+        names.extend(own.iter().cloned());
+        // In a tidy log the only name is the id itself, which the roster must not repeat.
+        log.code_names.push(if is_exported { own } else { Vec::new() });
+        log.players.push(Player::new(&id, log.text(*student)));
+    }
+    let position: FxHashMap<Symbol, u32> = students.into_iter().zip(first_player as u32..).collect();
+    log.events.extend(entries.iter().filter(|entry| entry.is_codable()).map(|entry| {
+        let Entry { origin, time, level, kind, text, label, doubtful, .. } = *entry;
+        Event { origin, player: position[&entry.student], level, time, kind, text, label, doubtful }
+    }));
+    let attempts = attempts(log, entries, records_success);
+    log.teams.push(Team {
+        id,
+        date: entries.iter().find_map(|entry| entry.time).and_then(date_of),
+        players: first_player..log.players.len(),
+        events: first_event..log.events.len(),
+        names: names.into_iter().collect(),
+        attempts,
+    });
+}
+
+fn attempts(log: &Log, entries: &[Entry], records_success: bool) -> Vec<Attempt> {
+    let mut by_level: BTreeMap<Symbol, Vec<&Entry>> = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| entry.role != Role::Presence) {
+        by_level.entry(entry.level).or_default().push(entry);
+    }
+    by_level.retain(|_, entries| entries.iter().any(|entry| entry.is_codable()));
+    let attempt = |(level, entries): (Symbol, Vec<&Entry>)| {
+        let times = entries.iter().filter(|entry| entry.is_codable()).filter_map(|entry| entry.time);
+        Attempt { level, solved: records_success.then(|| is_solved(&entries)), seconds: working_seconds(times) }
+    };
+    let mut attempts: Vec<Attempt> = by_level.into_iter().map(attempt).collect();
+    attempts.sort_by_key(|attempt| {
+        let name = log.text(attempt.level);
+        (name.parse::<u32>().unwrap_or(u32::MAX), name)
+    });
+    attempts
+}
+
+/// From the first time to the last, less any break of over an hour, such as the night between two lessons.
+fn working_seconds(mut times: impl Iterator<Item = i64>) -> Option<f64> {
+    const LONGEST_GAP: i64 = 3_600_000;
+    let mut before = times.next()?;
+    let gaps = times.map(|time| time - std::mem::replace(&mut before, time));
+    Some(gaps.filter(|&gap| gap <= LONGEST_GAP).sum::<i64>() as f64 / 1000.0)
+}
+
+/// `Goals met` also fires on teammates' screens and without a submit, so it needs the same student's submit within 2 s.
+fn is_solved(entries: &[&Entry]) -> bool {
+    let has_own_submit = |verdict: &Entry| {
+        let time = verdict.time.unwrap_or_default();
+        let near = &entries[entries.partition_point(|entry| entry.time < Some(time - 2000))..];
+        let mut near = near.iter().take_while(|entry| entry.time <= Some(time + 2000));
+        near.any(|entry| entry.role == Role::Submit && entry.student == verdict.student)
+    };
+    entries.iter().any(|entry| entry.role == Role::Solved || entry.role == Role::GoalsMet && has_own_submit(entry))
+}
+
+fn warn_of_oddities(log: &mut Log) {
+    let empty = log.events.iter().filter(|event| event.kind == Symbol::CHAT && event.text == Symbol::EMPTY).count();
+    if empty > 0 {
+        log.warnings.push(format!("{empty} chats have no text, so an automated code for them is a guess."));
+    }
+    let mut seen = FxHashSet::default();
+    let mut loose = log.players.iter().map(|player| (player, (player.team.to_lowercase(), player.id.to_lowercase())));
+    let twins: BTreeSet<&str> =
+        loose.by_ref().filter(|(_, key)| !seen.insert(key.clone())).map(|(player, _)| player.team.as_str()).collect();
+    if !twins.is_empty() {
+        let teams = listed(twins);
+        log.warnings.push(format!("In {teams}, ids that differ only in letter case are taken as different players."));
+    }
+}

@@ -1,0 +1,155 @@
+//! The Three-Resistor Activity's own exports: three layouts of one event stream.
+
+mod json;
+mod table;
+
+pub(super) use json::{is_json, read_json};
+pub(super) use table::{HEADERS, Layout, read_table};
+
+use rustc_hash::FxHashMap;
+
+use super::activity::{self, BEFORE_JOINING, CHOSE_NAME, JOINED, STAFF_TEAM, SUBMIT};
+use super::reader::{Entry, LogReader, Role};
+use super::{Origin, Symbol};
+use crate::error::Result;
+
+/// The facts of one row, whatever its layout. What a row lacks is empty.
+#[derive(Default)]
+struct Fields<'a> {
+    user: &'a str,
+    class: &'a str,
+    event: &'a str,
+    value: &'a str,
+    team: &'a str,
+    code_name: &'a str,
+    level: &'a str,
+    circuit_type: &'a str,
+    message: &'a str,
+    resistor: &'a str,
+    ohms: &'a str,
+    calculation: &'a str,
+    label: Option<&'a str>,
+}
+
+/// One export being read. Rows wait here until their neighbours can supply a missing team or level.
+struct Export<'r> {
+    reader: &'r mut LogReader,
+    file: u32,
+    /// Each entry, with its level still by name, and the event's own name.
+    entries: Vec<(Entry, Symbol)>,
+}
+
+impl<'r> Export<'r> {
+    fn new(reader: &'r mut LogReader, name: &str) -> Self {
+        Self { file: reader.begin_file(name), reader, entries: Vec::new() }
+    }
+
+    fn add(&mut self, row: usize, time: Option<i64>, fields: &Fields) -> Result<()> {
+        let reader = &mut *self.reader;
+        reader.rows.total += 1;
+        let origin = Origin { file: self.file, row: row as u32 };
+        let (role, kind) = activity::meaning(fields.event, fields.circuit_type);
+        if role != Role::Presence && time.is_none() {
+            return Err(reader
+                .place(origin)
+                .error("this event has no time", "Export the log again, or delete the row."));
+        }
+        let id = fields.user.split('@').next().unwrap_or_default();
+        // Without the portal there is no student id, and the user is the code name.
+        let is_code_name = !fields.user.contains('@') && activity::team_of_code_name(id).is_some();
+        let names_self = [CHOSE_NAME, SUBMIT].contains(&fields.event);
+        let code_name = [(true, fields.code_name), (names_self, fields.value), (is_code_name, id)];
+        let code_name =
+            code_name.iter().find(|(applies, name)| *applies && !name.is_empty()).map_or("", |found| found.1);
+        let team = if fields.team.is_empty() && fields.event == JOINED { fields.value } else { fields.team };
+        let mut entry = Entry {
+            origin,
+            time,
+            role,
+            student: reader.student(id),
+            team: reader.symbols.add(team),
+            code_name: reader.symbols.add(code_name),
+            level: reader.symbols.add(fields.level),
+            kind: reader.symbols.add(kind),
+            ..Entry::default()
+        };
+        match kind {
+            "" => {}
+            "chat" if fields.message.is_empty() => reader.fill(&mut entry, fields.value, fields.label)?,
+            "chat" => reader.fill(&mut entry, fields.message, fields.label)?,
+            "calculator" => reader.fill(&mut entry, fields.calculation, fields.label)?,
+            "resistor" => {
+                let ohms = fields.ohms.parse().map_or_else(|_| fields.ohms.to_owned(), |ohms: f64| ohms.to_string());
+                reader.fill(&mut entry, &format!("{} to {ohms}", fields.resistor), fields.label)?;
+            }
+            _ => reader.fill(&mut entry, "", fields.label)?,
+        }
+        if !fields.class.is_empty() {
+            let class = reader.symbols.add(fields.class);
+            reader.classes.entry(entry.student).or_insert(class);
+        }
+        if is_code_name {
+            reader.without_ids.insert(entry.student);
+        }
+        self.entries.push((entry, reader.symbols.add(fields.event)));
+        Ok(())
+    }
+
+    /// Gives a chat that lost its level and team, and a row that lost its team, those of the student's row before
+    /// or, failing that, after. A level's loading is logged before anything is said in it.
+    fn fill_from_neighbours(&mut self) {
+        self.entries.sort_by_key(|(entry, _)| entry.time);
+        let before_joining = BEFORE_JOINING.map(|event| self.reader.symbols.add(event));
+        for _forward_then_back in 0..2 {
+            let mut latest: FxHashMap<Symbol, Entry> = FxHashMap::default();
+            for (entry, _) in self.entries.iter_mut().filter(|(_, event)| !before_joining.contains(event)) {
+                if let Some(neighbour) = latest.get(&entry.student) {
+                    if entry.level == Symbol::EMPTY && entry.kind == Symbol::CHAT {
+                        entry.level = neighbour.level;
+                    }
+                    if entry.team == Symbol::EMPTY && entry.role != Role::Presence {
+                        entry.team = neighbour.team;
+                    }
+                }
+                if entry.level != Symbol::EMPTY {
+                    let known = latest.entry(entry.student).or_insert(*entry);
+                    known.level = entry.level;
+                    known.team = if entry.team == Symbol::EMPTY { known.team } else { entry.team };
+                }
+            }
+            self.entries.reverse();
+        }
+    }
+
+    fn finish(mut self) {
+        self.fill_from_neighbours();
+        let reader = self.reader;
+        let mut levels = FxHashMap::default();
+        for (mut entry, event) in self.entries {
+            let symbols = &mut reader.symbols;
+            let level = levels
+                .entry(entry.level)
+                .or_insert_with(|| activity::paper_level(symbols.get(entry.level)).map(|number| symbols.add(number)));
+            if entry.team == Symbol::EMPTY && entry.is_codable() {
+                entry.team = symbols.add(activity::team_of_code_name(symbols.get(entry.code_name)).unwrap_or_default());
+            }
+            let event = symbols.get(event);
+            let is_member = entry.team != Symbol::EMPTY && entry.student != Symbol::EMPTY && entry.time.is_some();
+            let (keep, why) = match level {
+                Err(why) => (false, Some(why.clone())),
+                Ok(_) if symbols.get(entry.team).ends_with(STAFF_TEAM) => (false, Some("the staff's team".into())),
+                Ok(_) if !entry.is_codable() => {
+                    (is_member && !BEFORE_JOINING.contains(&event), Some(format!("no code for this event: {event}")))
+                }
+                Ok(_) if !is_member => (false, Some("no team or no student".into())),
+                Ok(_) => (true, None),
+            };
+            if let (true, Ok(level)) = (keep, level) {
+                reader.exported.push(Entry { level: *level, ..entry });
+            }
+            if let Some(why) = why {
+                reader.leave_out(&why, 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The tidy layout, `team,player,time,level,event,text,code`, and any table mapped onto it.
+
+use rustc_hash::FxHashMap;
+
+use super::reader::{Entry, LogReader, Role};
+use super::{DOUBTFUL, Origin, Symbol, activity};
+use crate::error::{Error, Result};
+use crate::player::without_host;
+use crate::table::{Column, Row, Table};
+
+/// The user's own names for the columns of the tidy layout. `None` means the usual name.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Columns of your own table")]
+pub struct ColumnNames {
+    /// The column with the team [default: team]
+    #[arg(long = "team-column", id = "team-column", value_name = "NAME")]
+    pub team: Option<String>,
+    /// The column with the player [default: player]
+    #[arg(long = "player-column", id = "player-column", value_name = "NAME")]
+    pub player: Option<String>,
+    /// The column with the time or turn number [default: time]
+    #[arg(long = "time-column", id = "time-column", value_name = "NAME")]
+    pub time: Option<String>,
+    /// The column with the level or task [default: level]
+    #[arg(long = "level-column", id = "level-column", value_name = "NAME")]
+    pub level: Option<String>,
+    /// The column with the kind of event [default: event]
+    #[arg(long = "event-column", id = "event-column", value_name = "NAME")]
+    pub event: Option<String>,
+    /// The column with the chat [default: text]
+    #[arg(long = "text-column", id = "text-column", value_name = "NAME")]
+    pub text: Option<String>,
+    /// The column with the human codes, in any layout [default: human_code if there is one, or else code]
+    #[arg(long = "code-column", id = "code-column", value_name = "NAME")]
+    pub code: Option<String>,
+    /// Read no human codes from the log
+    #[arg(long, conflicts_with = "code-column")]
+    pub ignore_codes: bool,
+    /// In our own `events.csv`, take the automated code of a chat that no human coded.
+    #[arg(skip)]
+    pub accept_automated: bool,
+}
+
+const USUAL: [&str; 7] = ["team", "player", "time", "level", "event", "text", "code"];
+
+impl ColumnNames {
+    fn chosen(&self) -> [Option<&str>; 7] {
+        [&self.team, &self.player, &self.time, &self.level, &self.event, &self.text, &self.code].map(Option::as_deref)
+    }
+
+    /// Every header that a tidy log may have.
+    pub(super) fn all(&self) -> impl Iterator<Item = &str> {
+        self.chosen().into_iter().zip(USUAL).map(|(chosen, usual)| chosen.unwrap_or(usual))
+    }
+
+    /// The column for `USUAL[at]`. One that the user named must exist.
+    fn column(&self, table: &Table, at: usize, is_required: bool) -> Result<Option<Column>> {
+        let usual = USUAL[at];
+        let remedy = format!(
+            "A log needs the columns team, player, and text or event. Name your own with --{usual}-column NAME."
+        );
+        match self.chosen()[at] {
+            None if !is_required => table.find(usual),
+            chosen => table.require(chosen.unwrap_or(usual), &remedy).map(Some),
+        }
+    }
+
+    /// The column of human codes. Beside `human_code`, a `code` column holds guesses and is never taken for labels.
+    pub(super) fn label_column(&self, table: &Table) -> Result<Option<Column>> {
+        match table.find("human_code")? {
+            _ if self.ignore_codes => Ok(None),
+            Some(column) if self.code.is_none() => Ok(Some(column)),
+            // The codes may be in a separate sheet, or in only some of the files.
+            _ => table.find(self.code.as_deref().unwrap_or("code")),
+        }
+    }
+}
+
+struct Columns {
+    team: Column,
+    player: Column,
+    time: Option<Column>,
+    level: Option<Column>,
+    event: Option<Column>,
+    text: Option<Column>,
+}
+
+impl Columns {
+    fn of(names: &ColumnNames, table: &Table) -> Result<Self> {
+        let required = |at| names.column(table, at, true).map(|column| column.expect("a required column"));
+        let (team, player) = (required(0)?, required(1)?);
+        let event = names.column(table, 4, false)?;
+        let text = names.column(table, 5, event.is_none())?;
+        Ok(Self {
+            team,
+            player,
+            time: names.column(table, 2, false)?,
+            level: names.column(table, 3, false)?,
+            event,
+            text,
+        })
+    }
+}
+
+/// A level as we name it: `Level 2` and `2.0` are `2`. The activity's own names get the paper's numbers.
+pub(super) fn level_name(cell: &str) -> Result<String, String> {
+    let lower = cell.to_lowercase();
+    if lower.starts_with(activity::PREFIX) {
+        return activity::paper_level(cell).map(String::from);
+    }
+    let number = lower.trim_start_matches("level").trim_start_matches([' ', '_', '-']);
+    let number = number.strip_suffix(".0").or(number.strip_suffix(",0")).unwrap_or(number);
+    Ok(number.parse::<u32>().map_or_else(|_| cell.to_owned(), |number| number.to_string()))
+}
+
+/// Reads a tidy log. The inner error is for a table that lacks a log's columns.
+pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error>> {
+    let columns = match Columns::of(&reader.columns, table) {
+        Ok(columns) => columns,
+        Err(no_log) => return Ok(Some(no_log)),
+    };
+    let label = reader.columns.label_column(table)?;
+    let automated = if reader.columns.accept_automated { table.find("code")? } else { None };
+    let sample = table.find("sample")?;
+    reader.read_own_events = table.find("normalized")?.is_some() && table.find("confidence")?.is_some();
+    let file = reader.begin_file(table.file());
+    let mut spellings = Spellings::default();
+    // A row without a level or time takes those of its team's row before.
+    let mut latest: FxHashMap<Symbol, (Symbol, Option<i64>)> = FxHashMap::default();
+    let first_level = reader.symbols.add("1");
+    for row in table.rows() {
+        let row = row?;
+        reader.rows.total += 1;
+        let text = columns.text.map_or("", |column| row.text(column));
+        let event = columns.event.and_then(|column| row.label(column));
+        if text.is_empty() && event.is_none() {
+            reader.leave_out("neither text nor event", 1);
+            continue;
+        }
+        let (team, id) = (reader.symbols.add(row.id(columns.team)?), without_host(row.id(columns.player)?));
+        let (level_before, time_before) = latest.get(&team).copied().unwrap_or((first_level, None));
+        let level = match spellings.level(reader, &row, columns.level) {
+            None => level_before,
+            Some(Ok(level)) => level,
+            Some(Err(why)) => {
+                reader.leave_out(&why, 1);
+                continue;
+            }
+        };
+        let time = columns.time.map(|column| row.time(column)).transpose()?.flatten().or(time_before);
+        latest.insert(team, (level, time));
+        let (role, kind) = event.map_or((Role::Codable, Symbol::CHAT), |event| spellings.kind(reader, event));
+        let mut entry = Entry {
+            origin: Origin { file, row: row.line() as u32 },
+            time,
+            team,
+            student: reader.student(id),
+            code_name: reader.symbols.add(id),
+            level,
+            kind,
+            role,
+            doubtful: sample.is_some_and(|column| row.text(column).eq_ignore_ascii_case(DOUBTFUL)),
+            ..Entry::default()
+        };
+        let label_in = |column: Option<Column>| column.and_then(|column| row.label(column));
+        reader.fill(&mut entry, text, label_in(label).or(label_in(automated.filter(|_| kind == Symbol::CHAT))))?;
+        reader.leave_out("no code for this event: solved", usize::from(role == Role::Solved));
+        reader.tidy.push(entry);
+    }
+    Ok(None)
+}
+
+/// What each spelling of a level or event stands for, worked out once.
+#[derive(Default)]
+struct Spellings {
+    levels: FxHashMap<Box<str>, Result<Symbol, String>>,
+    kinds: FxHashMap<Box<str>, (Role, Symbol)>,
+}
+
+impl Spellings {
+    fn level(&mut self, reader: &mut LogReader, row: &Row, column: Option<Column>) -> Option<Result<Symbol, String>> {
+        let cell = row.label(column?)?;
+        if !self.levels.contains_key(cell) {
+            self.levels.insert(cell.into(), level_name(cell).map(|name| reader.symbols.add(&name)));
+        }
+        self.levels.get(cell).cloned()
+    }
+
+    fn kind(&mut self, reader: &mut LogReader, event: &str) -> (Role, Symbol) {
+        if !self.kinds.contains_key(event) {
+            let meaning = match crate::table::fold(event).as_str() {
+                "solved" => (Role::Solved, Symbol::EMPTY),
+                "chat" | "message" | "sentmessage" => (Role::Codable, Symbol::CHAT),
+                name @ ("resistor" | "calculator" | "zoom" | "submit") => (Role::Codable, reader.symbols.add(name)),
+                _ => (Role::Codable, reader.symbols.add(&event.to_lowercase())),
+            };
+            self.kinds.insert(event.into(), meaning);
+        }
+        self.kinds[event]
+    }
+}

@@ -1,0 +1,120 @@
+//! The word lists: those built in, and what a user adds to them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::spelling::Speller;
+use crate::error::{Place, Result, quoted};
+
+const SLANG: &str = include_str!("../../lexicons/slang.txt");
+const TERMS: &str = include_str!("../../lexicons/terms.txt");
+/// Sorted lines of `word size`, where a smaller SCOWL size is a commoner word.
+const WORDS: &str = include_str!("../../lexicons/words.txt");
+/// A misspelling is corrected only to a word of this size or commoner.
+const COMMON: u8 = 35;
+
+/// A user's own entries, which go beyond or override the built-in lists.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Additions {
+    slang: BTreeMap<String, String>,
+    terms: BTreeSet<String>,
+    words: BTreeSet<String>,
+}
+
+/// Each line with its number, without comments and empty lines.
+fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn as_token(text: &str) -> String {
+    text.trim().to_lowercase().replace(['\'', '\u{2019}'], "")
+}
+
+impl Additions {
+    /// The names of the files that [`Additions::add`] takes.
+    pub const FILES: [&str; 3] = ["slang.txt", "terms.txt", "words.txt"];
+
+    /// Adds the text of one of [`Additions::FILES`], found at `path`.
+    pub fn add(&mut self, file: &str, path: &str, text: &str) -> Result<()> {
+        for (number, line) in entries(text) {
+            let first = as_token(line.split_whitespace().next().unwrap_or_default());
+            match (file, line.split_once(['=', '\t']).map(|(slang, meaning)| (as_token(slang), as_token(meaning)))) {
+                ("terms.txt", _) => drop(self.terms.insert(first)),
+                ("words.txt", _) if is_english(&first) => {}
+                ("words.txt", _) => drop(self.words.insert(first)),
+                (_, Some((slang, meaning))) if !slang.is_empty() && slang.chars().all(char::is_alphanumeric) => {
+                    self.slang.insert(slang, meaning);
+                }
+                _ => {
+                    let problem = format!("{} is not one word and its meaning", quoted(line));
+                    return Err(Place::file(path)
+                        .row(number)
+                        .error(problem, "Write each entry like this: idk = i do not know"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds all of `other`, whose slang wins.
+    pub fn extend(&mut self, other: &Self) {
+        self.slang.extend(other.slang.clone());
+        self.terms.extend(other.terms.iter().cloned());
+        self.words.extend(other.words.iter().cloned());
+    }
+}
+
+/// A binary search in the list's own text, which spares every run the building of an index.
+fn is_english(word: &str) -> bool {
+    let mut lines = WORDS;
+    while !lines.is_empty() {
+        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |at| at + 1);
+        let (line, rest) = lines[start..].split_once('\n').unwrap_or((&lines[start..], ""));
+        match line.split(' ').next().unwrap_or_default().cmp(word) {
+            std::cmp::Ordering::Equal => return true,
+            std::cmp::Ordering::Less => lines = rest,
+            std::cmp::Ordering::Greater => lines = &lines[..start],
+        }
+    }
+    false
+}
+
+/// Slang, task terms and English words.
+#[derive(Debug)]
+pub struct Lexicon<'a> {
+    slang: FxHashMap<&'a str, &'a str>,
+    terms: FxHashSet<&'a str>,
+    words: &'a BTreeSet<String>,
+    speller: Speller<'a>,
+}
+
+impl<'a> Lexicon<'a> {
+    /// The built-in lists with the user's `additions`.
+    pub fn new(additions: &'a Additions) -> Self {
+        let built_in = entries(SLANG).filter_map(|(_, line)| line.split_once(" = "));
+        let own = additions.slang.iter().map(|(slang, meaning)| (slang.as_str(), meaning.as_str()));
+        let slang = built_in.filter(|(slang, _)| !additions.terms.contains(*slang)).chain(own).collect();
+        let terms: FxHashSet<&str> =
+            entries(TERMS).map(|(_, term)| term).chain(additions.terms.iter().map(String::as_str)).collect();
+        let sized = WORDS.lines().filter_map(|line| {
+            let (word, size) = line.split_at_checked(line.len().checked_sub(3)?)?;
+            Some((word, size[1..].parse().ok().filter(|&size| size <= COMMON)?))
+        });
+        let own_words = additions.words.iter().map(|word| (word.as_str(), COMMON));
+        let speller = Speller::new(terms.iter().map(|&term| (term, 0)).chain(sized).chain(own_words));
+        Self { slang, terms, words: &additions.words, speller }
+    }
+
+    /// What a word stands for if it is in a list: its expansion, or itself.
+    pub(super) fn look_up<'w>(&'w self, word: &'w str) -> Option<&'w str> {
+        let is_known = || self.terms.contains(word) || self.words.contains(word) || is_english(word);
+        self.slang.get(word).copied().or_else(|| is_known().then_some(word))
+    }
+
+    /// The word that a misspelling most likely stands for, with any slang expanded.
+    pub(super) fn correct(&self, word: &str) -> Option<&str> {
+        self.speller.correct(word).and_then(|word| self.look_up(word))
+    }
+}
