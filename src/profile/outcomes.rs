@@ -88,7 +88,7 @@ impl Outcomes {
         let skipped = listed(kinds.iter().filter(|(_, kind)| kind.is_none()).map(|&(column, _)| table.header(column)));
         let warnings = [
             (!skipped.is_empty())
-                .then(|| format!("These columns of the outcomes hold no numbers and were skipped: {skipped}.")),
+                .then(|| format!("These columns of the outcomes hold text or nothing, and were skipped: {skipped}.")),
             unmatched.first().map(|first| {
                 format!(
                     "Rows of the outcomes that match no one were left out: {}, starting at row {first}.",

@@ -8,7 +8,7 @@ use super::solution::{Basis, ClusterRule, NoProfiles, Options, Profiles, Uncerta
 use super::space::Scale;
 use super::tables::{self, ProfileSummary, UNSTABLE};
 use super::validation::{Validation, add_validation};
-use super::{MIN_CLUSTER_SIZE, MIN_PLAYERS_TO_CLUSTER, Method, PUBLISHED_CLUSTERS};
+use super::{MIN_CLUSTER_SIZE, MIN_PLAYERS, MIN_PLAYERS_TO_CLUSTER, Method, PUBLISHED_CLUSTERS};
 use crate::counts::Counts;
 use crate::error::{Result, listed};
 use crate::folder::Part;
@@ -126,7 +126,7 @@ fn data_warnings(counts: &Counts, profiles: &Profiles, options: &Options) -> [Op
     [
         codes_where(&|code| profiles.scale.sd[code] == 0.0)
             .map(|codes| format!("These codes do not vary between players, so their z-scores are 0: {codes}.")),
-        codes_where(&|code| own.sd[code] > 0.0 && profiles.scale.z(code, own.mean[code]).abs() > 1.0).map(|codes| {
+        codes_where(&|code| counts.players.len() >= MIN_PLAYERS && profiles.scale.z(code, own.mean[code]).abs() > 1.0).map(|codes| {
             format!(
                 "This group's mean is over one SD from the reference's on {codes}. If the task or its length differs, \
                  add --own-scale."

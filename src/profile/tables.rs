@@ -10,7 +10,7 @@ use crate::counts::Counts;
 use crate::stats::{Confusion, Stat, mean, sample_sd};
 use crate::table::Sheet;
 
-/// Below this mean Jaccard similarity a cluster should not be trusted (Hennig, 2007).
+/// Below this mean Jaccard similarity a cluster should not be trusted, by the usual rule of thumb.
 pub(super) const UNSTABLE: f64 = 0.6;
 
 /// The columns that [`add_centres`] fills.

@@ -86,6 +86,14 @@ fn labels_are_the_same_in_any_case_spacing_or_padding() {
 }
 
 #[test]
+fn a_label_that_only_one_rater_used_is_pointed_out() {
+    let dir = workdir();
+    dir.write("r.csv", "one,two,three\nyes,yes,yse\nno,no,no\n");
+    agree(&dir, "r.csv --columns one,two,three");
+    assert!(warnings(&dir, "agreement").contains(r#"spelling: \"yse\"."#));
+}
+
+#[test]
 fn an_undefined_statistic_says_why() {
     let dir = workdir();
     dir.write("r.csv", "one,two,three\nx,x,x\nx,x,x\n");
@@ -135,7 +143,7 @@ fn separate_files_are_joined_on_their_keys() {
         "id,code\n".to_owned() + &rated.map(|row| format!("{},{}\n", row["id"], row[rater])).collect::<String>()
     };
     dir.write("ana.csv", file("rater1"));
-    dir.write("ben.csv", reversed(&file("auto")));
+    dir.write("ben.csv", reversed(&file("auto")).replace("0,", "0.0,"));
     let found = agree(&dir, "ana.csv ben.csv --join-on id --columns code");
     assert_close(&found, &fixture_json("expected.json")["rater1,auto"], 1e-9);
     assert_eq!(found["raters"], json!(["ana.csv", "ben.csv"]));

@@ -174,7 +174,16 @@ fn kmeans_is_as_tight_as_scikit_learns() {
 }
 
 #[test]
-fn splitting_one_group_in_two_is_unstable() {
+fn stability_matches_an_independent_bootstrap() {
+    let profiles = found(&counts(), Uncertainty::default(), Options { resamples: 2000, ..Options::default() });
+    let by_name: Value =
+        profiles.grouping.names.into_iter().zip(profiles.stability.iter().map(|s| s.value())).collect();
+    // Each side averages 2,000 similarities with an SD of up to 0.4, so the difference has an SE of 0.013.
+    assert_close(by_name, independent("stability"), 0.04);
+}
+
+#[test]
+fn clusters_of_unrelated_codes_are_unstable() {
     let mut counts = counts();
     // Rotating each column by its own amount leaves the codes unrelated.
     let original = counts.values.clone();

@@ -33,6 +33,7 @@ fn a_saved_solution_assigns_one_player_as_it_does_all() {
     assert_eq!(column(&all, "profile"), column(&dir.records("study/profiles.csv"), "nearest_profile"));
     dir.write("one.csv", first_players(1));
     let one = assigned(&dir, "one.csv");
+    assert!(!warnings(&dir, "profiles").contains("--own-scale"));
     assert_eq!([&one[0]["profile"], &one[0]["probability"]], [&all[0]["profile"], &all[0]["probability"]]);
 }
 

@@ -56,7 +56,7 @@ impl RatingsAgreement {
             panel: is_panel.then(|| PanelAgreement::new(labels, teams.as_deref(), seed)),
             pairs: pairs.filter(|_| is_panel).map(|(a, b)| compare(a, b, &|_| true)).collect(),
             blanks: raters.iter().cloned().zip(blanks).collect(),
-            warnings: ratings.warnings.clone(),
+            warnings: ratings.warnings.iter().cloned().chain(ratings.one_sided_labels()).collect(),
         })
     }
 }

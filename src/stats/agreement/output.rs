@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Map, Value, json};
 
 use super::{Agreement, IntervalMethod, PanelAgreement, RatingsAgreement};
-use crate::error::{listed, quoted};
+use crate::error::quoted;
 use crate::folder::Part;
 use crate::stats::Stat;
 use crate::table::Sheet;
@@ -62,26 +62,31 @@ fn add_files(
 
 fn statistics(scopes: &[(&str, &Agreement)], panel: Option<&PanelAgreement>) -> Sheet {
     let mut sheet = Sheet::new(["scope", "statistic", "n", "estimate", "se", "ci_low", "ci_high", "df", "p", "note"]);
-    let coefficient = |sheet: &mut Sheet, scope: &str, (name, n, estimate, interval), se: Option<Stat>| {
-        let (name, n, estimate, interval): (&str, usize, Stat, Option<Stat<[f64; 2]>>) = (name, n, estimate, interval);
-        let note = estimate.reason().or(interval.and_then(|interval| interval.reason()));
-        let ends = [0, 1].map(|end| interval.map(|interval| interval.ends()[end]));
-        sheet.cell(scope).cell(name).cell(n).cell(estimate).cell(se).cells(ends).cells(["", ""]).cell(note).end_row();
-    };
     for (name, n, estimate, interval) in panel.into_iter().flat_map(PanelAgreement::coefficients) {
-        coefficient(&mut sheet, "panel", (name, n, estimate, Some(interval)), None);
+        add_coefficient(&mut sheet, "panel", (name, n, estimate, Some(interval)), None);
     }
     for &(scope, a) in scopes {
-        coefficient(&mut sheet, scope, ("accuracy", a.n, a.accuracy, Some(a.accuracy_ci)), None);
-        coefficient(&mut sheet, scope, ("kappa", a.n, a.kappa, Some(a.kappa_ci)), Some(a.kappa_se));
-        coefficient(&mut sheet, scope, ("gwet_ac1", a.n, a.gwet_ac1, Some(a.gwet_ac1_ci)), Some(a.gwet_ac1_se));
-        coefficient(&mut sheet, scope, ("macro_f1", a.n, a.macro_f1, None), None);
+        add_coefficient(&mut sheet, scope, ("accuracy", a.n, a.accuracy, Some(a.accuracy_ci)), None);
+        add_coefficient(&mut sheet, scope, ("kappa", a.n, a.kappa, Some(a.kappa_ci)), Some(a.kappa_se));
+        add_coefficient(&mut sheet, scope, ("gwet_ac1", a.n, a.gwet_ac1, Some(a.gwet_ac1_ci)), Some(a.gwet_ac1_se));
+        add_coefficient(&mut sheet, scope, ("macro_f1", a.n, a.macro_f1, None), None);
         for (name, test) in [("bowker", a.bowker), ("stuart_maxwell", a.stuart_maxwell)] {
             sheet.cell(scope).cell(name).cell(a.n).cell(test.statistic).cells(["", "", ""]);
             sheet.cell(test.df).cell(test.p).cell(test.statistic.reason()).end_row();
         }
     }
     sheet
+}
+
+fn add_coefficient(
+    sheet: &mut Sheet,
+    scope: &str,
+    (name, n, estimate, interval): (&str, usize, Stat, Option<Stat<[f64; 2]>>),
+    se: Option<Stat>,
+) {
+    let note = estimate.reason().or(interval.and_then(|interval| interval.reason()));
+    let ends = [0, 1].map(|end| interval.map(|interval| interval.ends()[end]));
+    sheet.cell(scope).cell(name).cell(n).cell(estimate).cell(se).cells(ends).cells(["", ""]).cell(note).end_row();
 }
 
 fn by_code(scopes: &[(&str, &Agreement)]) -> Sheet {
@@ -142,21 +147,11 @@ impl RatingsAgreement {
             .fact("rows", self.main.n + self.main.n_blank)
             .fact("rows_compared", self.main.n)
             .fact("rows_with_a_blank", self.main.n_blank);
-        for warning in self.warnings.iter().cloned().chain(self.main.one_sided_labels()) {
+        for warning in &self.warnings {
             part.warn(warning);
         }
         add_files(&mut part, &self.main, &pairs, self.panel.as_ref(), Map::from_iter([("blanks".into(), blanks)]));
         part
-    }
-}
-
-impl Agreement {
-    /// A warning about labels that only one rater used, which are often slips of spelling.
-    fn one_sided_labels(&self) -> Option<String> {
-        let one_sided = self.per_code.iter().filter(|code| code.n_first == 0 || code.n_second == 0);
-        let labels = listed(one_sided.map(|code| &code.code));
-        let [first, second] = self.raters.each_ref().map(|name| quoted(name));
-        (!labels.is_empty()).then(|| format!("Only one of {first} and {second} used {labels}. Check the spelling."))
     }
 }
 

@@ -67,7 +67,10 @@ impl Ratings {
             has_teams |= team.is_some();
             for row in table.rows() {
                 let row = row?;
-                let key = keys.iter().map(|&key| Ok(row.id(key)?.to_lowercase())).collect::<Result<Vec<String>>>()?;
+                let key = keys
+                    .iter()
+                    .map(|&key| Ok(unpadded(row.id(key)?).to_lowercase()))
+                    .collect::<Result<Vec<String>>>()?;
                 let blank = || (Item { labels: vec![None; tables.len()], team: None }, vec![None; tables.len()]);
                 let (item, lines) = items.entry(key).or_insert_with(blank);
                 if let Some(first) = lines[rater].replace(row.line()) {
@@ -89,6 +92,14 @@ impl Ratings {
         let warnings = unmatched.collect();
         let items = items.into_values().map(|(item, _)| item).collect();
         Ok(Ratings { warnings, ..Ratings::from_items(rater_names(tables, columns), items, has_teams, &tables[0])? })
+    }
+
+    /// A warning about labels that only one rater used, which are often slips of spelling.
+    pub(super) fn one_sided_labels(&self) -> Option<String> {
+        let users = |category: usize| self.labels.iter().filter(|column| column.contains(&Some(category))).count();
+        let labels = listed((0..self.categories.len()).filter(|&at| users(at) == 1).map(|at| &self.categories[at]));
+        (!labels.is_empty())
+            .then(|| format!("Only one rater used each of these labels, so check their spelling: {labels}."))
     }
 
     fn from_items(raters: Vec<String>, items: Vec<Item>, has_teams: bool, table: &Table) -> Result<Self> {
@@ -142,11 +153,14 @@ fn team_of(row: &Row, team: Option<Column>) -> Result<Option<String>> {
     team.map(read).transpose()
 }
 
-/// A label without the `.0` that pandas and SPSS add to whole numbers in a column with blanks.
 fn label(row: &Row, column: Column) -> Option<String> {
-    let text = row.label(column)?;
+    row.label(column).map(|text| unpadded(text).to_owned())
+}
+
+/// A cell without the `.0` that pandas and SPSS add to whole numbers.
+fn unpadded(text: &str) -> &str {
     let is_padded = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && zeros.bytes().all(|b| b == b'0');
-    Some(text.split_once(['.', ',']).filter(is_padded).map_or(text, |(whole, _)| whole).to_owned())
+    text.split_once(['.', ',']).filter(is_padded).map_or(text, |(whole, _)| whole)
 }
 
 /// Sorted labels with their old positions: CPS codes as the codebook lists and spells them, and numbers by size.
