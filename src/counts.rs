@@ -22,7 +22,7 @@ impl Counts {
     /// The headers by which a table of counts is known.
     pub const HEADERS: &[&str] = &["team", "player"];
 
-    /// Reads `team,player` and a column per code. A `total` column is not a code.
+    /// Reads `team,player` and a column per code. A `total` column is not a code, nor is one without a number.
     /// The CPS codes get their usual spelling and order, and any others are sorted by name.
     pub fn from_table(table: &Table) -> Result<Self> {
         let remedy = "Counts need the columns team and player, and then a column per code.";
@@ -30,10 +30,11 @@ impl Counts {
         let cps = Codebook::cps();
         let mut columns = Vec::new();
         for column in table.other_columns(&[team, player])? {
+            let has_number = || table.rows().flatten().any(|row| row.is_number(column));
             let header = table.header(column);
             match cps.codes().iter().position(|code| fold(&code.code) == fold(header)) {
                 Some(rank) => columns.push((rank, cps.codes()[rank].code.clone(), column)),
-                None if fold(header) == "total" => {}
+                None if fold(header) == "total" || !has_number() => {}
                 None => columns.push((usize::MAX, header.to_owned(), column)),
             }
         }

@@ -1,4 +1,24 @@
 //! Codes team logs with collaborative problem solving skills, profiles players and fits Team-CDMs.
+//!
+//! Each stage takes and returns plain values, and knows nothing of the stages after it:
+//!
+//! | Stage | Module | Gives |
+//! |---|---|---|
+//! | Read | [`table`], [`log`] | [`log::Log`] |
+//! | Normalise and embed | [`text`], [`embed`] | [`text::Chats`] |
+//! | Code chats | [`coder`] | [`coder::Predictions`] |
+//! | Code actions, and count | [`coding`] | [`coding::Coding`], [`counts::Counts`] |
+//! | Compare with humans | [`stats`] | [`stats::Agreement`] |
+//! | Profile | [`profile`] | [`profile::Profiles`] |
+//! | Describe teams | [`covariates`] | [`covariates::Covariates`] |
+//! | Diagnose | [`cdm`] | [`cdm::Fit`] |
+//! | Write | [`folder`] | files |
+//!
+//! # A worked example
+//!
+//! ```
+#![doc = include_str!("../examples/code_and_profile.rs")]
+//! ```
 
 pub mod cdm;
 pub mod codebook;
@@ -20,10 +40,3 @@ pub mod table;
 pub mod text;
 
 pub use error::{Error, Result};
-
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    static V: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("X_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    V.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
-}

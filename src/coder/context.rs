@@ -76,7 +76,7 @@ pub(super) fn blend_inputs<'a>(
         };
         let near = |offset: isize| turns.get(at.checked_add_signed(offset)?);
         let is_own = |other: &Turn| other.speaker == turn.speaker;
-        add(0, crate::tune("OWN", 2.0), &turn.likely);
+        add(0, 2.0, &turn.likely);
         for (slot, offset) in [(1, -1), (3, 1)] {
             near(offset).into_iter().for_each(|other| add(slot + usize::from(is_own(other)), 1.0, &other.likely));
         }

@@ -44,7 +44,7 @@ impl Coder {
         let codebook = Codebook::from_toml(file, &stored.codebook)?;
         let is_sound = stored.vectors.is_sound()
             && stored.vectors.dimensions() == stored.model.voters.examples.dimensions()
-            && stored.model.is_sound(stored.ngrams.as_ref().map(|ngrams| ngrams.len()), chat_codes(&codebook).len());
+            && stored.model.is_sound(stored.ngrams.as_ref(), chat_codes(&codebook).len());
         if is_sound { Ok(Self { codebook, stored }) } else { Err(damaged()) }
     }
 }

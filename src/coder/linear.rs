@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::features::Features;
 use crate::embed::{Matrix, add_scaled, dot};
 
+/// The weight of the data against the penalty: scikit-learn's `C`.
+const STRENGTH: f32 = 2.0;
 const MAX_EPOCHS: usize = 100;
 /// Fitting stops at this duality gap per chat, in nats.
 const GAP: f32 = 2e-3;
@@ -32,14 +34,8 @@ pub(super) fn softmax(scores: &mut [f32]) {
 }
 
 impl Linear {
-    /// Minimises `strength` times the summed log loss, plus half the sum of squared weights.
-    pub fn fit(
-        chats: &[(&Features, usize)],
-        ngrams: usize,
-        classes: usize,
-        strength: f32,
-        rng: &mut ChaCha8Rng,
-    ) -> Self {
+    /// Minimises [`STRENGTH`] times the summed log loss, plus half the sum of squared weights.
+    pub fn fit(chats: &[(&Features, usize)], ngrams: usize, classes: usize, rng: &mut ChaCha8Rng) -> Self {
         let width = chats.first().map_or(0, |(features, _)| features.dense.len());
         let mut model = Self {
             sparse: Matrix::zeros(ngrams + 1, classes.next_multiple_of(8)),
@@ -50,7 +46,7 @@ impl Linear {
         let mut order: Vec<usize> = (0..chats.len()).collect();
         for _ in 0..MAX_EPOCHS {
             order.shuffle(rng);
-            if ascend(&mut model, chats, &mut duals, &order, strength) < GAP * chats.len() as f32 {
+            if ascend(&mut model, chats, &mut duals, &order) < GAP * chats.len() as f32 {
                 break;
             }
         }
@@ -83,7 +79,7 @@ impl Linear {
 
 /// One pass, which moves each chat's dual distribution towards its predicted one. Returns the summed gap.
 #[multiversion(targets("x86_64+avx2"))]
-fn ascend(model: &mut Linear, chats: &[(&Features, usize)], duals: &mut Matrix, order: &[usize], strength: f32) -> f32 {
+fn ascend(model: &mut Linear, chats: &[(&Features, usize)], duals: &mut Matrix, order: &[usize]) -> f32 {
     let (intercept, padded) = (model.sparse.shape().0 - 1, model.sparse.shape().1);
     let mut change = vec![0.0; padded];
     let mut total_gap = 0.0;
@@ -100,14 +96,14 @@ fn ascend(model: &mut Linear, chats: &[(&Features, usize)], duals: &mut Matrix, 
         let squares =
             1.0 + dot(&features.dense, &features.dense) + features.sparse.iter().map(|(_, x)| x * x).sum::<f32>();
         // The step that maximises a lower bound on the dual, given that entropy is strongly concave.
-        let step = ((gap + spread / 2.0) / (spread + strength * squares * dot(&change, &change))).clamp(0.0, 1.0);
+        let step = ((gap + spread / 2.0) / (spread + STRENGTH * squares * dot(&change, &change))).clamp(0.0, 1.0);
         add_scaled(dual, -step, &change[..predicted.len()]);
-        add_scaled(model.sparse.row_mut(intercept), strength * step, &change);
+        add_scaled(model.sparse.row_mut(intercept), STRENGTH * step, &change);
         for &(gram, weight) in &features.sparse {
-            add_scaled(model.sparse.row_mut(gram as usize), strength * step * weight, &change);
+            add_scaled(model.sparse.row_mut(gram as usize), STRENGTH * step * weight, &change);
         }
         for (class, change) in change[..predicted.len()].iter().enumerate() {
-            add_scaled(model.dense.row_mut(class), strength * step * change, &features.dense);
+            add_scaled(model.dense.row_mut(class), STRENGTH * step * change, &features.dense);
         }
     }
     total_gap

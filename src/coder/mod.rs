@@ -1,19 +1,21 @@
 //! Chat coders: training them on human codes, storing them, and applying them.
 //!
 //! [`Method::Knn`] is the annotation paper's: a chat takes the code of its nearest coded chats. [`Method::Stacked`]
-//! lets that vote, a linear model of n-grams and a small network each judge the chat alone, and then blends
+//! lets that vote, a linear model of n-grams and a convolutional network each judge the chat alone, and then blends
 //! their judgements with those of the turns around it.
 
+mod blend;
 mod context;
+mod convolution;
 mod features;
 mod file;
 mod knn;
 mod linear;
 mod model;
-mod network;
 mod predictions;
 mod starter;
 mod train;
+mod training;
 
 use serde::{Deserialize, Serialize};
 

@@ -7,44 +7,23 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::blend::Blend;
 use super::context::{self, blend_inputs};
-use super::features::{Features, Featuriser};
+use super::convolution::Convolution;
+use super::features::{Features, Featuriser, NGrams};
 use super::knn::{Examples, Neighbour};
 use super::linear::Linear;
-use super::network::{Design, Network};
 use super::predictions::Predictions;
 use crate::codebook::CodeId;
 use crate::log::Log;
 use crate::text::Chats;
 
-/// The stacked method's voters: kNN, the linear model and the network.
+/// The stacked method's voters: kNN, the linear model and the convolutional network.
 pub(super) const VOTERS: usize = 3;
 /// Chats per matrix product. It is fixed, so that results do not depend on the number of threads.
 pub(super) const CHUNK: usize = 256;
 /// How many nearest examples are given as the reason for a code.
 pub(super) const REASONS: usize = 3;
-
-fn word_network() -> Design {
-    Design {
-        voters: 0,
-        hidden: crate::tune("H1", 56.0) as usize,
-        dropout: crate::tune("D1", 0.3),
-        prior_precision: crate::tune("P1", 1.0),
-        epochs: crate::tune("E1", 10.0) as usize,
-        learning_rate: crate::tune("L1", 0.02),
-    }
-}
-
-pub(super) fn blend_network() -> Design {
-    Design {
-        voters: VOTERS,
-        hidden: crate::tune("H2", 40.0) as usize,
-        dropout: crate::tune("D2", 0.2),
-        prior_precision: crate::tune("P2", 15.0),
-        epochs: crate::tune("E2", 15.0) as usize,
-        learning_rate: crate::tune("L2", 0.01),
-    }
-}
 
 /// The voters' judgement of one distinct chat.
 #[derive(Debug, Clone)]
@@ -65,22 +44,15 @@ pub(super) struct Voters {
     pub examples: Arc<Examples>,
     pub k: usize,
     /// The stacked method's other two.
-    pub learnt: Option<(Linear, Network)>,
-}
-
-fn network_input(features: &Features) -> Vec<f32> {
-    [&features.dense[..], &features.extra].concat()
+    pub learnt: Option<(Linear, Convolution)>,
 }
 
 impl Voters {
-    /// Fits the linear model and the network to chats with their classes.
-    pub fn learn(&mut self, chats: &[(&Features, usize)], ngrams: usize, rng: &mut ChaCha8Rng) {
+    /// Fits the linear model and the convolutional network to chats with their classes.
+    pub fn learn(&mut self, chats: &[(&Features, usize)], ngrams: &NGrams, rng: &mut ChaCha8Rng) {
         let classes = self.examples.classes();
-        let linear = Linear::fit(chats, ngrams, classes, crate::tune("C", 2.0), rng);
-        let (inputs, labels): (Vec<_>, Vec<_>) =
-            chats.iter().map(|&(features, class)| (network_input(features), class)).unzip();
-        let inputs: Vec<&[f32]> = inputs.iter().map(Vec::as_slice).collect();
-        self.learnt = Some((linear, Network::fit(&inputs, &labels, classes, word_network(), rng)));
+        let linear = Linear::fit(chats, ngrams.len(), classes, rng);
+        self.learnt = Some((linear, Convolution::fit(chats, ngrams.tokens, self.examples.dimensions(), classes, rng)));
     }
 
     /// The votes on at most a [`CHUNK`] of chats.
@@ -88,14 +60,13 @@ impl Voters {
         let means: Vec<Option<&[f32]>> = chats.iter().map(|features| features.mean.as_deref()).collect();
         let neighbours = self.examples.nearest(&means, self.k.max(REASONS));
         let mut shares: Vec<Vec<f32>> = neighbours.iter().map(|near| self.examples.vote(near, self.k, None)).collect();
-        if let Some((linear, network)) = &self.learnt {
-            let inputs: Vec<Vec<f32>> = chats.iter().map(|features| network_input(features)).collect();
-            let by_network = network.predict(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
-            for ((shares, features), by_network) in shares.iter_mut().zip(chats).zip(by_network) {
+        if let Some((linear, convolution)) = &self.learnt {
+            let by_convolution = convolution.predict(chats);
+            for (at, shares) in shares.iter_mut().enumerate() {
                 // No neighbour with a code is weak evidence against it, not proof.
                 let floor = 0.2 / shares.len() as f32;
                 shares.iter_mut().for_each(|share| *share = 0.8 * *share + floor);
-                shares.extend(linear.predict(features).into_iter().chain(by_network));
+                shares.extend(linear.predict(chats[at]).iter().chain(by_convolution.row(at)));
             }
         }
         shares.into_iter().zip(&neighbours).map(|(shares, near)| Vote::new(shares, near)).collect()
@@ -106,7 +77,7 @@ impl Voters {
 pub(super) struct Model {
     pub voters: Voters,
     /// The stacked method's second stage.
-    pub blend: Option<Network>,
+    pub blend: Option<Blend>,
 }
 
 impl Model {
@@ -115,15 +86,14 @@ impl Model {
     }
 
     /// Whether all its parts fit together, so that a damaged file cannot cause a panic.
-    pub fn is_sound(&self, ngrams: Option<usize>, classes: usize) -> bool {
+    pub fn is_sound(&self, ngrams: Option<&NGrams>, classes: usize) -> bool {
         let Voters { examples, k, learnt } = &self.voters;
         let stack_is_sound = match (learnt, &self.blend, ngrams) {
             (None, None, None) => true,
-            (Some((linear, network)), Some(blend), Some(ngrams)) => {
-                linear.is_sound(ngrams, classes)
-                    && network.is_sound(classes)
-                    && blend.is_sound(classes)
-                    && blend.width() == context::width(classes)
+            (Some((linear, convolution)), Some(blend), Some(ngrams)) => {
+                linear.is_sound(ngrams.len(), classes)
+                    && convolution.is_sound(ngrams.tokens, examples.dimensions(), classes)
+                    && blend.is_sound(context::width(classes), classes)
             }
             _ => false,
         };
@@ -132,11 +102,11 @@ impl Model {
 
     /// Whether chats with features of this shape can be coded.
     pub fn takes(&self, features: &Features) -> bool {
-        let fits = |(linear, network): &(Linear, Network)| {
-            linear.dense_width() == features.dense.len()
-                && network.width() == features.dense.len() + features.extra.len()
+        let fits = |(linear, convolution): &(Linear, Convolution)| {
+            [linear.dense_width(), convolution.dense_width()] == [features.dense.len(); 2]
         };
-        self.voters.learnt.as_ref().is_none_or(fits)
+        features.mean.as_ref().is_none_or(|mean| mean.len() == self.voters.examples.dimensions())
+            && self.voters.learnt.as_ref().is_none_or(fits)
     }
 
     /// Each class's probability for each of one team's turns.

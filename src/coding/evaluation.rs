@@ -178,6 +178,9 @@ impl Evaluation {
             &all.map(|counts| counts.select(|player| self.fully_coded.contains(&player.team)));
         let mut results = profile::compare(Codings { human, automated, expected, baseline }, outcomes, options)?;
         results.part.computed_from("coding");
+        for (name, counts) in [("human", human), ("automated", automated), ("automated-expected", expected)] {
+            results.part.sheet(&format!("{name}-counts.csv"), counts.to_sheet());
+        }
         Ok(Some(results))
     }
 }

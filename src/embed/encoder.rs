@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rten::{Model, RunOptions, ThreadPool, Value};
-use rten_text::tokenizer::{EncodeOptions, Tokenizer};
+use tokenizers::{Tokenizer, TruncationParams};
 
 use super::{Matrix, ModelFiles, add_scaled, scale_to_unit};
 use crate::error::{Error, Place, Result};
@@ -30,17 +30,17 @@ impl Encoder {
         let name = files.reference.source.clone();
         let [network, tokenizer] = &files.paths[..] else { return Err(unusable(&name, "it is not an encoder")) };
         let model = Model::load_file(network).map_err(|cause| unusable(&name, cause))?;
-        let tokenizer = Tokenizer::from_file(tokenizer).map_err(|cause| unusable(&name, cause))?;
+        let mut tokenizer = Tokenizer::from_file(tokenizer).map_err(|cause| unusable(&name, cause))?;
+        let truncation = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
+        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|cause| unusable(&name, cause))?;
         Ok(Self { name, model, tokenizer })
     }
 
     /// A row per text: the unit-length mean of its tokens' final states. `on_texts` is told how many more are done.
     pub fn encode(&self, texts: &[&str], on_texts: &dyn Fn(usize)) -> Result<Matrix> {
         let tokenise = |text: &&str| {
-            let options = EncodeOptions { max_chunk_len: Some(MAX_TOKENS), overlap: 0 };
-            let text = if text.trim().is_empty() { "." } else { text };
-            let encoded = self.tokenizer.encode(text, Some(options)).map_err(|cause| unusable(&self.name, cause))?;
-            Ok(encoded.token_ids().iter().map(|&id| id as i32).collect())
+            let encoded = self.tokenizer.encode_fast(*text, true).map_err(|cause| unusable(&self.name, cause))?;
+            Ok(encoded.get_ids().iter().map(|&id| id as i32).collect())
         };
         let tokens: Vec<Vec<i32>> = texts.iter().map(tokenise).collect::<Result<_>>()?;
         // Batches of equal length need no padding.

@@ -19,6 +19,11 @@ impl Matrix {
         Self { rows, columns, values: vec![0.0; rows * columns] }
     }
 
+    /// A matrix of zeros with the shape of `other`.
+    pub fn zeros_like(other: &Self) -> Self {
+        Self::zeros(other.rows, other.columns)
+    }
+
     /// A matrix of the given rows, each `columns` long.
     pub fn from_rows<T: AsRef<[f32]>>(columns: usize, rows: impl IntoIterator<Item = T>) -> Self {
         let mut matrix = Self::zeros(0, columns);
@@ -47,6 +52,10 @@ impl Matrix {
     #[inline(always)]
     pub(crate) fn row_mut(&mut self, at: usize) -> &mut [f32] {
         &mut self.values[at * self.columns..][..self.columns]
+    }
+
+    pub(crate) fn values(&self) -> &[f32] {
+        &self.values
     }
 
     pub(crate) fn values_mut(&mut self) -> &mut [f32] {

@@ -18,6 +18,8 @@ const DIMENSIONS: usize = 96;
 const WINDOW: usize = 5;
 const NEGATIVES: usize = 5;
 const LEARNING_RATE: f32 = 0.05;
+/// A word with more than this share of the text is thinned out. At fastText's 0.0001, too little of a short chat is left.
+const FREQUENT: f64 = 3e-4;
 const NEGATIVE_TABLE: usize = 1 << 18;
 
 /// The settings of [`learn_vectors`].
@@ -95,10 +97,9 @@ pub fn learn_vectors<'a>(
 
 /// Frequent words are thinned out, as in word2vec.
 fn keep_chances(counts: &IndexMap<&str, u32, FxBuildHasher>) -> Vec<u32> {
-    let threshold = f64::from(crate::tune("T", 1e-4));
     let total: f64 = counts.values().copied().map(f64::from).sum();
     let chance = |&count: &u32| {
-        let ratio = threshold * total / f64::from(count);
+        let ratio = FREQUENT * total / f64::from(count);
         ((ratio.sqrt() + ratio) * f64::from(u32::MAX)) as u32
     };
     counts.values().map(chance).collect()

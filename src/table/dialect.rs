@@ -18,6 +18,8 @@ pub(super) struct Dialect {
     pub data_start: usize,
     /// How many of the expected headers were found.
     pub known_headers: usize,
+    /// Whether a header names an id, so that no data row could look like the header.
+    pub has_id_header: bool,
 }
 
 /// The records of a text, with the row numbers that a spreadsheet would show.
@@ -131,7 +133,9 @@ impl Dialect {
                 headers[0].clear();
             }
         }
-        Some(Self { separator, headers, header_row: header.row, data_start: header.end, known_headers })
+        let has_id_header =
+            headers.iter().any(|name| ["team", "teamid", "player", "username", "item"].contains(&&*fold(name)));
+        Some(Self { separator, headers, has_id_header, header_row: header.row, data_start: header.end, known_headers })
     }
 }
 

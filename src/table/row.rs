@@ -84,9 +84,11 @@ impl<'t> Iterator for Rows<'t> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let headers = &self.table.dialect.headers;
+        // Files pasted together repeat their header. In a table of labels alone, such a row could be data.
+        let is_joined = self.table.dialect.has_id_header;
         let repeats_header = |record: &Record| {
             let cells = record.cells.iter().map(|cell| cell.trim().trim_start_matches('\u{feff}'));
-            headers.len() > 1 && cells.eq(headers.iter().map(String::as_str))
+            is_joined && cells.eq(headers.iter().map(String::as_str))
         };
         let record = self.records.find(|record| !record.is_empty() && !repeats_header(record))?;
         Some(self.check(Row { table: self.table, record }))

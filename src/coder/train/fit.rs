@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use super::folds::{Split, Stretch};
 use super::{DEFAULT_K, Trainer};
 use crate::coder::Method;
+use crate::coder::blend::Blend;
 use crate::coder::context::blend_inputs;
 use crate::coder::features::Features;
 use crate::coder::knn::{Coded, Examples};
-use crate::coder::model::{CHUNK, Model, Vote, Voters, blend_network};
-use crate::coder::network::Network;
+use crate::coder::model::{CHUNK, Model, Vote, Voters};
 use crate::coder::predictions::likeliest;
 use crate::stats::Confusion;
 
@@ -77,10 +77,10 @@ impl Trainer<'_> {
     }
 
     fn stacked_voters(&self, coded: &[(usize, usize)], mut rng: ChaCha8Rng) -> Voters {
-        let mut voters = self.knn_voters(coded, self.options.k.unwrap_or(crate::tune("K", 10.0) as usize));
+        let mut voters = self.knn_voters(coded, self.options.k.unwrap_or(DEFAULT_K));
         let chats: Vec<(&Features, usize)> =
             coded.iter().map(|&(turn, class)| (self.features_of(turn), class)).collect();
-        voters.learn(&chats, self.ngrams.as_ref().map_or(0, |ngrams| ngrams.len()), &mut rng);
+        self.ngrams.iter().for_each(|ngrams| voters.learn(&chats, ngrams, &mut rng));
         voters
     }
 
@@ -126,13 +126,7 @@ impl Trainer<'_> {
             let folds = rows.iter().enumerate().filter(|(at, _)| Some(*at) != left_out);
             let (inputs, labels): (Vec<&[f32]>, Vec<usize>) =
                 folds.flat_map(|(_, rows)| rows).map(|(row, class)| (&row[..], *class)).unzip();
-            Network::fit(
-                &inputs,
-                &labels,
-                self.codes.len(),
-                blend_network(),
-                &mut self.rng(outer, 10 + left_out.map_or(0, |at| at + 1)),
-            )
+            Blend::fit(&inputs, &labels, self.codes.len(), &mut self.rng(outer, 10 + left_out.map_or(0, |at| at + 1)))
         };
         if method.is_none() {
             let test = |(at, rows): (usize, &Vec<(Vec<f32>, usize)>)| {

@@ -1,0 +1,49 @@
+//! What the two networks share in training: the order of batches, and the optimiser.
+
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use crate::embed::Matrix;
+
+/// Each step's number, the share of training still to come, and a batch of positions among `count` examples.
+/// Few examples get more than `epochs` passes, since a network needs some steps to settle.
+pub(super) fn batches(
+    count: usize,
+    size: usize,
+    epochs: usize,
+    rng: &mut ChaCha8Rng,
+) -> impl Iterator<Item = (usize, f32, Vec<usize>)> {
+    let steps = (epochs * count.div_ceil(size)).max(200);
+    let mut queue: Vec<usize> = Vec::new();
+    (0..steps).map(move |step| {
+        if queue.len() < size {
+            queue = (0..count).collect();
+            queue.shuffle(rng);
+        }
+        (step, 1.0 - step as f32 / steps as f32, queue.split_off(queue.len().saturating_sub(size)))
+    })
+}
+
+/// The running means of a matrix's gradients and of their squares (Kingma and Ba 2015).
+pub(super) struct Adam(Vec<f32>, Vec<f32>);
+
+impl Adam {
+    pub fn new(weights: &Matrix) -> Self {
+        let size = weights.shape().0 * weights.shape().1;
+        Self(vec![0.0; size], vec![0.0; size])
+    }
+
+    pub fn update(&mut self, weights: &mut Matrix, gradients: &mut Matrix, rate: f32, step: usize) {
+        let debias = |decay: f32| 1.0 - decay.powf(step as f32 + 1.0);
+        let rate = rate * debias(0.99).sqrt() / debias(0.9);
+        let moments = self.0.iter_mut().zip(&mut self.1);
+        for ((weight, gradient), (mean, square)) in
+            weights.values_mut().iter_mut().zip(gradients.values_mut()).zip(moments)
+        {
+            // The small constants keep the weights of a dead unit out of the subnormal numbers, which are very slow.
+            *mean = 0.9 * *mean + 0.1 * *gradient + 1e-15;
+            *square = 0.99 * *square + 0.01 * *gradient * *gradient + 1e-15;
+            *weight -= rate * *mean / (square.sqrt() + 1e-7);
+        }
+    }
+}
