@@ -34,6 +34,7 @@ pub mod log;
 pub mod player;
 pub mod profile;
 pub mod pseudonym;
+pub mod report;
 pub mod review;
 pub mod stats;
 pub mod table;

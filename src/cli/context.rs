@@ -115,7 +115,7 @@ impl Context {
             note(&format!("warning: {warning}"));
         }
         let provenance = Provenance { seed: self.seed, anonymised: self.is_anonymous(), inputs: self.inputs.clone() };
-        folder.commit(parts, &provenance, |_| Ok(Part::new("report")))?;
+        folder.commit(parts, &provenance, collabscope::report::draw)?;
         let report = folder.dir().join("report.html");
         let start = if report.exists() { format!(": start with {}", report.display()) } else { String::new() };
         Ok(format!("Results are in {}{start}", folder.dir().display()))

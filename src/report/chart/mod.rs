@@ -1,0 +1,21 @@
+//! Charts as SVG. Each lays itself out for any width, so that its text is as large on a phone as on paper.
+
+mod canvas;
+mod dendrogram;
+mod heatmap;
+mod lettering;
+mod plot;
+mod rows;
+mod scale;
+
+pub use canvas::Drawing;
+pub use dendrogram::{Dendrogram, Merge};
+pub use heatmap::{Heatmap, Tile};
+pub use plot::{Across, Panel, Plot, Point, Style};
+pub use rows::{Mark, Row, RowChart};
+
+/// Something that can be drawn.
+pub trait Chart {
+    /// Draws it `width` pixels wide, or wider if it cannot be read at that width.
+    fn draw(&self, width: f64) -> Drawing;
+}

@@ -1,0 +1,251 @@
+//! Panels of points and lines over two axes: profile lines, traces, curves and the plots of a study.
+
+use super::Chart;
+use super::canvas::{Drawing, EDGE, Font, GRID, Key, LEADING, MUTED, SIZE, colour, dashes};
+use super::lettering::{ColumnLabels, widest, wrapped};
+use super::scale::Scale;
+use crate::report::words::count;
+
+const LEAST_PANEL_WIDTH: f64 = 330.0;
+const GUTTER: f64 = 20.0;
+
+/// A value with the ends of its interval, which may be NaN.
+#[derive(Debug, Clone, Copy)]
+pub struct Point {
+    /// Its place across: a number, or the position of a category from 0.
+    pub x: f64,
+    /// The value and the two ends.
+    pub y: [f64; 3],
+}
+
+impl Point {
+    /// A point with no interval.
+    pub fn at(x: f64, y: f64) -> Self {
+        Self { x, y: [y, f64::NAN, f64::NAN] }
+    }
+}
+
+/// The horizontal axis.
+#[derive(Debug, Clone, Default)]
+pub enum Across {
+    /// Numbers.
+    #[default]
+    Numbers,
+    /// Positive numbers on a logarithmic scale, with a tick at each point.
+    Logarithm,
+    /// Named categories.
+    Categories(Vec<String>),
+}
+
+/// How the series are drawn.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Style {
+    /// Markers joined by lines.
+    #[default]
+    Joined,
+    /// Markers, with the series side by side in each category.
+    Apart,
+    /// Thin lines, and a vertical scale for each panel.
+    Traces,
+    /// Small marks on thin intervals, for hundreds of points.
+    Dense,
+}
+
+/// One pair of axes.
+#[derive(Debug, Clone, Default)]
+pub struct Panel {
+    /// Its heading, if any.
+    pub title: String,
+    /// The points of each of the plot's series.
+    pub series: Vec<Vec<Point>>,
+}
+
+/// Panels that share their axes and legend.
+#[derive(Debug, Clone, Default)]
+pub struct Plot {
+    /// In reading order.
+    pub panels: Vec<Panel>,
+    /// The names in the legend.
+    pub series: Vec<String>,
+    /// The horizontal axis.
+    pub across: Across,
+    /// The titles of the horizontal and the vertical axis.
+    pub axes: [String; 2],
+    /// How the series are drawn.
+    pub style: Style,
+    /// Values that the vertical axis must reach.
+    pub reaching: Vec<f64>,
+    /// Whether to run both axes from 0 to 1 and draw the line on which they are equal.
+    pub diagonal: bool,
+}
+
+/// The area inside one panel's axes.
+struct Frame {
+    left: f64,
+    top: f64,
+    width: f64,
+    height: f64,
+}
+
+/// Where a horizontal value lies, from 0 to 1.
+type Placing = Box<dyn Fn(f64) -> f64>;
+
+impl Plot {
+    fn points(&self) -> impl Iterator<Item = &Point> {
+        self.panels.iter().flat_map(|panel| panel.series.iter().flatten())
+    }
+
+    fn vertical(&self, panel: &Panel) -> Scale {
+        match self.style {
+            Style::Traces => Scale::covering(panel.series.iter().flatten().map(|point| point.y[0]), 3.0),
+            _ => Scale::covering(self.points().flat_map(|point| point.y).chain(self.reaching.iter().copied()), 6.0),
+        }
+    }
+
+    fn horizontal(&self, width: f64) -> (Placing, Vec<(f64, String)>) {
+        let mut xs: Vec<f64> = self.points().map(|point| point.x).filter(|x| x.is_finite()).collect();
+        match &self.across {
+            Across::Categories(names) => {
+                let count = names.len() as f64;
+                let ticks = names.iter().enumerate().map(|(at, name)| (at as f64, name.clone()));
+                (Box::new(move |x| (x + 0.5) / count), ticks.collect())
+            }
+            Across::Logarithm => {
+                xs.retain(|&x| x > 0.0);
+                xs.sort_by(f64::total_cmp);
+                xs.dedup();
+                let [low, high] = [xs.first(), xs.last()].map(|end| end.map_or(0.0, |x| x.ln()));
+                let place = move |x: f64| (x.ln() - low + 0.2) / (high - low + 0.4);
+                (Box::new(place), xs.iter().map(|&x| (x, count(x))).collect())
+            }
+            Across::Numbers if self.style == Style::Dense => {
+                let last = xs.iter().copied().fold(1.0, f64::max);
+                let ticks = [1.0, (last / 2.0).round(), last].map(|rank| (rank, count(rank)));
+                (Box::new(move |x| (x - 0.5) / last), ticks.into())
+            }
+            Across::Numbers => {
+                xs.extend([0.0, 1.0].into_iter().filter(|_| self.diagonal));
+                let scale = Scale::covering(xs, (width / 60.0).min(8.0));
+                (Box::new(move |x| scale.share(x)), scale.ticks())
+            }
+        }
+    }
+
+    /// Labels the horizontal axis, and returns the depth of the labels.
+    fn label_across(&self, drawing: &mut Drawing, frame: &Frame) -> f64 {
+        let ((place, ticks), bottom) = (self.horizontal(frame.width), frame.top + frame.height);
+        let (labels, step) = (ticks.iter().map(|tick| &tick.1), frame.width / ticks.len() as f64);
+        let fit = match self.across {
+            Across::Categories(_) => ColumnLabels::fit(labels, step),
+            _ => ColumnLabels {
+                lines: labels.map(|label| vec![label.clone()]).collect(),
+                is_turned: false,
+                depth: LEADING,
+            },
+        };
+        let mut free_from = f64::MIN;
+        for ((value, _), lines) in ticks.iter().zip(&fit.lines) {
+            let x = frame.left + place(*value) * frame.width;
+            let half = if fit.is_turned { 6.8 } else { widest(lines, SIZE) / 2.0 + 1.0 };
+            let centre = x.min(drawing.width - half);
+            drawing.line((x, bottom), (x, bottom + 4.0), MUTED, 1.0);
+            if centre - half < free_from {
+                continue;
+            }
+            free_from = centre + half;
+            match fit.is_turned {
+                true => drawing.lines(centre, bottom + 7.0, lines, Font::END.turned()),
+                false => drawing.lines(
+                    centre,
+                    bottom + 7.0 + LEADING * lines.len() as f64 / 2.0,
+                    lines,
+                    Font::MIDDLE.muted(),
+                ),
+            }
+        }
+        fit.depth + 12.0
+    }
+
+    fn draw_panel(&self, drawing: &mut Drawing, panel: &Panel, frame: &Frame) {
+        let (scale, (place, _)) = (self.vertical(panel), self.horizontal(frame.width));
+        let (right, bottom) = (frame.left + frame.width, frame.top + frame.height);
+        let y = |value: f64| bottom - scale.share(value) * frame.height;
+        for (value, label) in scale.ticks() {
+            let stroke = if value.abs() < 1e-12 { MUTED } else { GRID };
+            drawing.line((frame.left, y(value)), (right, y(value)), stroke, 1.0);
+            drawing.text(frame.left - 6.0, y(value), &label, Font::END.muted());
+        }
+        if self.diagonal {
+            let line = format!("M{:.1} {:.1}L{right:.1} {:.1}", frame.left, y(0.0), y(1.0));
+            drawing.path(&line, MUTED, 1.0, "4 4");
+        }
+        for (series, points) in panel.series.iter().enumerate() {
+            let sides = panel.series.len() as f64;
+            let shift =
+                if self.style == Style::Apart { (series as f64 - (sides - 1.0) / 2.0) * 0.6 / sides } else { 0.0 };
+            let x = |point: &Point| frame.left + place(point.x + shift) * frame.width;
+            let points: Vec<&Point> = points.iter().filter(|point| (x(point) + point.y[0]).is_finite()).collect();
+            let corners: Vec<String> = points.iter().map(|at| format!("{:.1} {:.1}", x(at), y(at.y[0]))).collect();
+            match self.style {
+                _ if points.is_empty() => {}
+                Style::Traces => drawing.path(&format!("M{}", corners.join("L")), colour(series), 0.6, "none"),
+                Style::Joined => drawing.path(&format!("M{}", corners.join("L")), colour(series), 1.8, dashes(series)),
+                Style::Apart | Style::Dense => {}
+            }
+            for point in points.iter().filter(|_| self.style != Style::Traces) {
+                let (x, [value, low, high]) = (x(point), point.y.map(y));
+                drawing.line((x, low), (x, high), colour(series), if self.style == Style::Dense { 0.7 } else { 1.2 });
+                match self.style {
+                    Style::Dense => drawing.block((x - 1.5, value - 1.5), (3.0, 3.0), colour(series)),
+                    _ => drawing.marker(x, value, series),
+                }
+            }
+        }
+    }
+}
+
+impl Chart for Plot {
+    fn draw(&self, width: f64) -> Drawing {
+        let categories = if let Across::Categories(names) = &self.across { names.len() as f64 } else { 0.0 };
+        let least = LEAST_PANEL_WIDTH.max(categories * 14.0 + 70.0);
+        let width = width.max(least);
+        let columns = if self.panels.len() > 1 && width >= 2.0 * least + GUTTER { 2 } else { 1 };
+        let panel_width = (width - GUTTER * (columns - 1) as f64) / columns as f64;
+        let mut drawing = Drawing::new(width);
+        let key = match self.style {
+            Style::Joined => Key::Line,
+            Style::Apart => Key::Marker,
+            Style::Traces | Style::Dense => Key::Block,
+        };
+        let is_drawn =
+            |series: usize| self.panels.iter().any(|panel| panel.series.get(series).is_some_and(|own| !own.is_empty()));
+        let name = |(series, name): (usize, &String)| if is_drawn(series) { name.clone() } else { String::new() };
+        drawing.legend(&self.series.iter().enumerate().map(name).collect::<Vec<_>>(), key);
+
+        let height = if self.style == Style::Traces { 90.0 } else { 220.0 };
+        let title = if self.axes[1].is_empty() { Vec::new() } else { wrapped(&self.axes[1], SIZE, height, 2) };
+        let ticks = self.panels.iter().flat_map(|panel| self.vertical(panel).ticks());
+        let margin = EDGE + LEADING * title.len() as f64 + 4.0 + widest(ticks.map(|tick| tick.1), SIZE) + 6.0;
+        let inner = panel_width - margin - 10.0;
+        for panels in self.panels.chunks(columns) {
+            let headings: Vec<Vec<String>> =
+                panels.iter().map(|panel| wrapped(&panel.title, SIZE * 1.1, inner, 2)).collect();
+            let lines = headings.iter().filter(|lines| !lines[0].is_empty()).map(Vec::len).max().unwrap_or(0);
+            let top = drawing.height + LEADING * lines as f64 + 10.0;
+            for (column, (panel, heading)) in panels.iter().zip(&headings).enumerate() {
+                let start = column as f64 * (panel_width + GUTTER);
+                let frame = Frame { left: start + margin, top, width: inner, height };
+                if lines > 0 {
+                    let y = top - 8.0 - LEADING * heading.len() as f64 / 2.0;
+                    drawing.lines(frame.left, y, heading, Font { bold: true, ..Font::START });
+                }
+                let x = start + EDGE + LEADING * title.len() as f64 / 2.0;
+                drawing.lines(x, top + height / 2.0, &title, Font::MIDDLE.muted().turned());
+                self.draw_panel(&mut drawing, panel, &frame);
+                drawing.height = top + height + self.label_across(&mut drawing, &frame);
+            }
+        }
+        drawing.footer((margin + width) / 2.0, &self.axes[0]);
+        drawing
+    }
+}

@@ -1,0 +1,96 @@
+//! Numbers and lists as a paper prints them.
+
+/// What stands for a missing or undefined number.
+pub const DASH: &str = "\u{2013}";
+
+/// A number with so many decimals, its thousands grouped, a true minus sign and no negative zero.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    if !value.is_finite() {
+        return DASH.into();
+    }
+    if value.abs() >= 1e15 {
+        return format!("{value:.1e}");
+    }
+    let mut digits = format!("{:.decimals$}", value.abs());
+    let whole = digits.find('.').unwrap_or(digits.len());
+    for at in (1..whole).rev().filter(|at| (whole - at) % 3 == 0) {
+        digits.insert(at, ',');
+    }
+    if value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit)) {
+        digits.insert(0, '\u{2212}');
+    }
+    digits
+}
+
+/// A whole number.
+pub fn count(value: f64) -> String {
+    fixed(value, 0)
+}
+
+/// A count with its noun, as in "1 team" and "2 teams".
+pub fn counted(value: f64, noun: &str) -> String {
+    format!("{} {noun}{}", count(value), if value == 1.0 { "" } else { "s" })
+}
+
+/// A share as a percentage with one decimal.
+pub fn percent(share: f64) -> String {
+    if share.is_finite() { fixed(100.0 * share, 1) + "%" } else { DASH.into() }
+}
+
+/// A p value for a table.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "< .001".into() } else { fixed(p, 3).trim_start_matches('0').into() }
+}
+
+/// A p value for a sentence, as in "p = .042".
+pub fn p_clause(p: f64) -> String {
+    format!("p\u{a0}{}{}", if p < 0.001 { "" } else { "= " }, p_value(p)).replace(' ', "\u{a0}")
+}
+
+/// An estimate, with its interval in brackets if it has one. An end that rounds to zero keeps its sign, which
+/// tells whether the interval includes zero.
+pub fn with_interval([estimate, low, high]: [f64; 3], decimals: usize) -> String {
+    let signed = |end: f64| format!("{}{}", if end < 0.0 { "\u{2212}" } else { "" }, fixed(end.abs(), decimals));
+    let (shown, from, to) = (fixed(estimate, decimals), signed(low), signed(high));
+    if low.is_finite() && high.is_finite() { format!("{shown} [{from}, {to}]") } else { shown }
+}
+
+/// "a, b and c". Past eight items it says how many more there are.
+pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(8).map(|item| item.as_ref().to_owned()).collect();
+    shown.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    match shown.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+        None => String::new(),
+    }
+}
+
+/// An identifier such as `levels_attempted`, as words.
+pub fn spaced(name: &str) -> String {
+    name.replace('_', " ")
+}
+
+/// Text with a capital first letter.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_in_a_paper() {
+        assert_eq!(fixed(-1234567.891, 2), "\u{2212}1,234,567.89");
+        assert_eq!(fixed(-0.001, 2), "0.00");
+        assert_eq!(count(999.6), "1,000");
+        assert_eq!(percent(f64::NAN), DASH);
+        assert_eq!([0.0004, 0.0421, 1.0].map(p_value), ["< .001", ".042", "1.000"]);
+        assert_eq!(with_interval([0.5, f64::NAN, f64::NAN], 2), "0.50");
+        assert_eq!(with_interval([0.5, -0.002, 1.0], 2), "0.50 [\u{2212}0.00, 1.00]");
+        assert_eq!(list(["a", "b", "c"]), "a, b and c");
+    }
+}
