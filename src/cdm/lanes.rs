@@ -3,6 +3,7 @@
 //! Only exactly rounded operations are used, in a fixed order, so every processor gives the same bits whichever
 //! vector instructions it has. Everything is inlined into callers that are compiled once per instruction set.
 
+use std::hint::black_box;
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
 use rand::Rng;
@@ -117,8 +118,17 @@ impl Lanes {
 
     #[inline(always)]
     pub fn sum(self) -> f64 {
-        let half = |lane: usize| f64::from(self.0[lane]) + f64::from(self.0[lane + 4]);
+        // Left to see this sum, the compiler computes all that leads up to it two lanes at a time.
+        let lanes = black_box(self).0;
+        let half = |lane: usize| f64::from(lanes[lane]) + f64::from(lanes[lane + 4]);
         (half(0) + half(2)) + (half(1) + half(3))
+    }
+
+    /// Assigns, in a loop over rows. It keeps the compiler from vectorising across rows, which takes many shuffles.
+    #[inline(always)]
+    pub fn set(&mut self, value: Self) {
+        *self = value;
+        black_box(());
     }
 
     /// exp(-|x|), to a relative 3e-7 plus the rounding of x. It stops at 2^-60, which keeps products normal.
@@ -180,6 +190,7 @@ impl Loss {
 
     #[inline(always)]
     pub fn of(against: Lanes) -> Self {
+        black_box(());
         Self { linear: against.max(Lanes::ZERO), product: against.exp_of_minus_size() + 1.0 }
     }
 
@@ -205,7 +216,7 @@ impl Loss {
             }
             total += loss.total();
         }
-        total
+        black_box(total)
     }
 }
 

@@ -17,6 +17,8 @@ pub const MAX_LCDM_NEEDS: u32 = 5;
 #[derive(Debug, Clone)]
 pub(super) struct Equation {
     pub needs: Pattern,
+    /// The positions of the attributes in `needs`.
+    pub attributes: Vec<usize>,
     /// For each effect, the attributes that must all be mastered to gain it.
     pub terms: Vec<Pattern>,
     /// Where the intercept is in a draw. The effects follow it.
@@ -124,6 +126,7 @@ impl Problem {
             let (terms, is_teamwork) = (terms(model.base, q, item)?, item.kind == Kind::Teamwork);
             equations.push(Equation {
                 needs: item.needs,
+                attributes: q.attributes_in(item.needs).collect(),
                 first: take(1 + terms.len()).start,
                 terms,
                 is_pooled: is_teamwork && model.mode == Mode::Unified,
@@ -326,9 +329,7 @@ impl Problem {
         match (equation.has_tau, self.is_rasch()) {
             (false, _) => 0.0,
             (true, true) => 1.0,
-            (true, false) => {
-                self.q().attributes_in(equation.needs).map(|attribute| multipliers[attribute]).sum::<usize>() as f64
-            }
+            (true, false) => equation.attributes.iter().map(|&attribute| multipliers[attribute]).sum::<usize>() as f64,
         }
     }
 

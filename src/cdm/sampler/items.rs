@@ -141,7 +141,7 @@ pub fn refresh(items: &mut Items, problem: &Problem, blocks: &Blocks, latent: &L
             let equation = &problem.equations[linked.item];
             let mut load = Lanes::all(f32::from(equation.has_tau && problem.is_rasch()));
             if equation.has_tau && !problem.is_rasch() {
-                for attribute in q.attributes_in(equation.needs) {
+                for &attribute in &equation.attributes {
                     load += multipliers[attribute];
                 }
             }

@@ -254,7 +254,7 @@ fn weigh_own(mastery: &Mastery, seat: &Seat, work: &mut Work) {
     own[0] = Lanes::ZERO;
     accumulate(own, &mastery.accumulations);
     for (weight, &log_pi) in own.iter_mut().zip(&mastery.log_pi) {
-        *weight = *weight + log_pi;
+        weight.set(*weight + log_pi);
     }
 }
 
@@ -279,7 +279,7 @@ fn weigh_linked(mastery: &Mastery, seat: &Seat, items: &Items, work: &mut Work) 
     }
     for linked in &items.linked {
         let mut start = Lanes::all(linked.regression.values[0] as f32);
-        for attribute in problem.q().attributes_in(problem.equations[linked.item].needs) {
+        for &attribute in &problem.equations[linked.item].attributes {
             start += cognitions[attribute].0;
         }
         lifts[linked.item] = start;
@@ -311,7 +311,7 @@ fn weigh_linked(mastery: &Mastery, seat: &Seat, items: &Items, work: &mut Work) 
     }
 
     for (total, loss) in shared.iter_mut().zip(&*losses) {
-        *total = loss.total();
+        total.set(loss.total());
     }
     for &(upper, lower) in &mastery.linked.differences {
         shared[upper] = shared[upper] - shared[lower];
@@ -340,7 +340,7 @@ fn add_lifts(lifts: &mut [Lanes], problem: &Problem, items: &Items, patterns: &P
 fn choose(mastery: &Mastery, seat: &Seat, work: &mut Work, rng: &mut Generator) -> Patterns {
     let mut largest = Lanes::all(f32::MIN);
     for (weight, &own) in work.weights.iter_mut().zip(&work.own[seat.member()]) {
-        *weight += own;
+        weight.set(*weight + own);
         largest = largest.max(*weight);
     }
     let mut total = Lanes::ZERO;

@@ -105,7 +105,7 @@ impl Regression {
         }
         let shift = Lanes::all(shift as f32);
         for ((trial, &against), load) in self.trial.iter_mut().zip(&self.against).zip(&self.load) {
-            *trial = load.mul_add(shift, against);
+            trial.set(load.mul_add(shift, against));
         }
         for (column, slope) in self.design.iter().zip(direction).filter(|(_, slope)| **slope != 0.0) {
             add_multiple(&mut self.trial, column, slope * distance);
@@ -144,7 +144,7 @@ fn update(item: &mut Regression, sweeps: usize, rate: f32, rng: &mut Generator) 
 fn add_multiple(sums: &mut [Lanes], column: &[Lanes], factor: f64) {
     let factor = Lanes::all(factor as f32);
     for (sum, cell) in sums.iter_mut().zip(column) {
-        *sum = cell.mul_add(factor, *sum);
+        sum.set(cell.mul_add(factor, *sum));
     }
 }
 
