@@ -56,6 +56,11 @@ impl TeamCovariates {
         &self.names
     }
 
+    /// A team's values, in the order of the names.
+    pub fn of(&self, team: &str) -> Option<&[Option<f64>]> {
+        self.by_team.get(team).map(Vec::as_slice)
+    }
+
     /// Keeps the covariates in `named`, which must exist and vary.
     ///
     /// With none named, a set that has `communication` is taken to be collabscope's own, and keeps the
