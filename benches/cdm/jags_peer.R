@@ -2,7 +2,7 @@
 # Fits a Team-CDM in JAGS, with the paper's equations and priors, for teams of
 # any size. It is the peer of the speed benchmark, and makes test references.
 #
-# usage: jags_peer.R DATA_DIR MODEL ITERATIONS BURN_IN CHAINS OUT.csv [KEY=VALUE]
+# usage: jags_peer.R DIR MODEL ITERATIONS BURN_IN CHAINS OUT.csv [KEY=VALUE]
 #   MODEL       M1 to M12
 #   base        llm (default), dina, lcdm or rasch
 #   mechanisms  a digit per attribute: 1 disjunctive, 2 additive, 3 conjunctive
@@ -104,8 +104,9 @@ cognition_code <- function(k) {
     masters <- "sum(al[first[t]:last[t],K])"
     forms <- c("min(s[t,K], 1)", "s[t,K]", "equals(s[t,K], last[t]-first[t]+1)")
   }
+  counted <- unified || mechanisms[k] == 2 || any(size != 2)
   lines <- c(
-    paste("s[t,K] <-", masters)[unified || mechanisms[k] == 2 || any(size != 2)],
+    paste("s[t,K] <-", masters)[counted],
     paste("m[t,K] <-", forms[mechanisms[k]])
   )
   sprintf("for (t in 1:T) { %s }", gsub("K", k, paste(lines, collapse = "\n")))
@@ -208,7 +209,8 @@ summarise <- function(name, draws) {
   )
 }
 draws_of <- function(node) {
-  array(samples[[node]], c(length(samples[[node]]) / kept / chains, kept, chains))
+  draws <- samples[[node]]
+  array(draws, c(length(draws) / kept / chains, kept, chains))
 }
 block <- function(node, names) {
   if (node %in% monitored) {

@@ -17,7 +17,7 @@ pub const MAX_DRAW_BYTES: usize = 512 << 20;
 
 const DEFAULT_BURN_IN: usize = 1000;
 /// The iterations after burn-in before convergence is first checked. Each further round doubles them.
-const FIRST_ROUND: usize = 2000;
+const FIRST_ROUND: usize = 4000;
 /// The most draws per chain that are kept when sampling until convergence.
 const KEPT_WHEN_OPEN_ENDED: usize = 4000;
 const FEWEST_DRAWS: usize = 10;

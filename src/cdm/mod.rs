@@ -2,6 +2,21 @@
 //!
 //! [`Responses`] to the items of a [`QMatrix`], a [`Model`], [`Priors`] and perhaps [`TeamCovariates`] make a
 //! [`Problem`]. A [`Fit`] samples its posterior, and a [`FitReport`] diagnoses and checks the fit.
+//! A [`Comparison`] ranks several models, a [`Simulation`] draws data from one, and a [`Study`] does so many times.
+//!
+//! ```
+//! use collabscope::cdm::{Design, Fit, FitReport, Model, Priors, Problem, Sampling, Simulation};
+//!
+//! let model: Model = "M8".parse()?;
+//! let data = Simulation::new(&Design { teams: 40, ..Design::new(model.clone()) }, 1)?;
+//! let problem = Problem::new(&model, &data.responses, data.covariates.as_ref(), &Priors::default())?;
+//! let sampling = Sampling { iterations: Some(400), ..Sampling::default() };
+//! let report = FitReport::new(Fit::new(problem, &sampling, &|_progress| ())?);
+//! for (team, diagnosis) in data.responses.teams().iter().zip(&report.diagnosis.teams) {
+//!     println!("{}: {}", team.id, diagnosis.verdict().name());
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod checks;
 mod compare;

@@ -183,6 +183,9 @@ impl Model {
                 ));
             }
         }
+        if self.only == Some(Kind::Individual) {
+            self.teamwork = Teamwork::Absent;
+        }
         Ok(self)
     }
 
@@ -190,7 +193,9 @@ impl Model {
     pub fn description(&self) -> String {
         let mode = self.mode.name();
         let mut words = match (self.base, self.teamwork) {
-            (Base::Rasch, _) => "Rasch model with a random teamwork effect (a reconstruction)".to_owned(),
+            (Base::Rasch, Teamwork::Random) => {
+                "Rasch model with a random teamwork effect (a reconstruction)".to_owned()
+            }
             (base, _) if self.only == Some(Kind::Individual) || self.number.is_none() => {
                 format!("{} without team cognition", base.name())
             }
@@ -223,7 +228,7 @@ impl fmt::Display for Model {
             return write!(f, "{team}{}{only}", self.base.name());
         };
         let (letter, tau) = match self.teamwork {
-            Teamwork::Absent => ("b", String::new()),
+            Teamwork::Absent if self.only != Some(Kind::Individual) => ("b", String::new()),
             Teamwork::Fixed(1.0) => ("a", String::new()),
             Teamwork::Fixed(tau) => ("", format!(":tau={tau}")),
             _ => ("", String::new()),

@@ -88,11 +88,7 @@ impl Problem {
         priors: &Priors,
     ) -> Result<Self> {
         let responses = model.only.map_or_else(|| Ok(responses.clone()), |kind| responses.only(kind))?;
-        let mut model = model.clone();
-        if model.only == Some(Kind::Individual) {
-            model.teamwork = Teamwork::Absent;
-        }
-        check_mode(&model, &responses)?;
+        check_mode(model, &responses)?;
         let mut warnings = responses.warnings().to_vec();
         let covariates = match (model.teamwork, covariates) {
             (Teamwork::Explained, Some(covariates)) => covariates.standardise(responses.teams(), &mut warnings)?,
@@ -102,7 +98,7 @@ impl Problem {
             }
             _ => Standardised::default(),
         };
-        let mut problem = Self::unanswered(model, responses, covariates, *priors)?;
+        let mut problem = Self::unanswered(model.clone(), responses, covariates, *priors)?;
         problem.warnings = warnings;
         problem.take_answers()?;
         Ok(problem)

@@ -51,8 +51,8 @@ fn given_tau(fit: &Fit, team: &Team, values: Values, tau: f64) -> f64 {
 
 #[test]
 fn exact_marginal_likelihoods_match_brute_force() {
-    for name in ["M1", "M8", "M3", "M10", "M5", "M6", "M2a", "M4b", "LLM", "Team-Rasch"] {
-        let simulation = data::simulated(name, 20, &[2, 3, 1], 2, 6);
+    for name in ["M1", "M8", "M3", "M10", "M5", "M6", "M2a", "M4b", "LLM", "Team-Rasch", "Team-Rasch-1", "M8-2"] {
+        let simulation = data::simulated(name.trim_end_matches("-1").trim_end_matches("-2"), 20, &[2, 3, 1], 2, 6);
         let fit = data::fit(name, &(simulation.responses.clone(), simulation.covariates.clone()), 200);
         let assessment = Assessment::of(&fit, EXACT, true);
         assert_eq!(assessment.integration_error, None);

@@ -136,6 +136,15 @@ fn contradictory_options_are_usage_errors() {
     }
 }
 
+const EXTREME_PRIORS: [&str; 6] = [
+    "pi=0.001",
+    "pi=1000",
+    "effect=-20,0.001",
+    "intercept=20,1000",
+    "tau_variance=0.001,1000",
+    "residual_variance=1000,0.001",
+];
+
 fn model_names() -> impl Strategy<Value = String> {
     "(M([1-9]|1[0-2])[ab]?(:dina|:lcdm)?(:a1=conjunctive)?|LLM|DINA|LCDM|Team-Rasch)"
 }
@@ -155,12 +164,12 @@ proptest! {
         (teams, attributes, extra_items) in (2_usize..12, 1_usize..5, 0_usize..9),
         team_sizes in prop::collection::vec(1_usize..7, 1..4),
         missing in prop::sample::select(vec![0.0, 0.3, 0.95]),
-        prior in "(pi=0.001|effect=-20,0.001|intercept=20,1000|tau_variance=0.001,1000|residual_variance=1000,0.001|pi=1)",
+        prior in prop::sample::select(&EXTREME_PRIORS[..]),
     ) {
         let q = QMatrix::balanced(attributes, attributes + extra_items).unwrap();
         let design = Design { q, teams, team_sizes, missing, ..Design::new(name.parse().unwrap()) };
         let data = Simulation::new(&design, 1).unwrap();
-        let problem = Problem::new(&design.model, &data.responses, data.covariates.as_ref(), &Priors::default().with(&prior).unwrap());
+        let problem = Problem::new(&design.model, &data.responses, data.covariates.as_ref(), &Priors::default().with(prior).unwrap());
         prop_assume!(problem.is_ok());
         let fit = Fit::new(problem.unwrap(), &Sampling { chains: 1, iterations: Some(41), ..Sampling::default() }, &|_| ()).unwrap();
         prop_assert!(fit.summaries().iter().all(|(_, own)| own.estimate.mean.is_finite() && own.estimate.sd.is_finite()));

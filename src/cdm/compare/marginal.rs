@@ -210,9 +210,12 @@ impl<'a> Integrator<'a> {
         // Abilities are unknown, which widens tau's peak beyond what it would be with them at zero.
         let teamwork =
             answers.iter().filter(|answer| problem.equations[answer.1].has_tau).map(|answer| line(answer, 0.0));
-        let peak = Peak::of(&teamwork.collect::<Vec<_>>(), 0.0, centre[layout.sigma.start].into()).widened(3.0);
+        let taus = match centre[layout.sigma.clone()] {
+            [sigma] => Peak::of(&teamwork.collect::<Vec<_>>(), 0.0, sigma.into()).widened(3.0).grid(),
+            _ => vec![(0.0, 0.0)],
+        };
         let (mut sum, mut lines, zeros) = (LogSum::new(length), Lines::default(), vec![Lanes::ZERO; length]);
-        for (tau, log_weight) in peak.grid() {
+        for (tau, log_weight) in taus {
             let mut rest = zeros.clone();
             for member in 0..size {
                 let own = answers.iter().filter(|answer| answer.0 == member);

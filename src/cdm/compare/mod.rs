@@ -284,9 +284,10 @@ impl Comparison {
         options: &ComparisonOptions,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Self> {
-        if options.integration.draws < 10 || options.integration.samples == 0 || options.integration.exact_up_to > 20 {
+        let Integration { draws, exact_up_to, samples } = options.integration;
+        if draws < 10 || !(1..=1_000_000).contains(&samples) || exact_up_to > 20 {
             return Err(Error::Usage(
-                "integration needs 10 or more draws, some samples, and an exact size of at most 20".into(),
+                "choose 10 or more --likelihood-draws, 1 to 1000000 --samples and --exact-up-to 20 at most".into(),
             ));
         }
         let problem = |model: &Model| Problem::new(model, responses, covariates, &options.priors);
@@ -300,8 +301,7 @@ impl Comparison {
         let mut groups = indexmap::IndexMap::<String, Vec<Assessment>>::new();
         for model in models {
             let fit = Fit::new(problem(model)?, &options.sampling, &|_| ())?;
-            let mut assessment = Assessment::of(&fit, options.integration, options.keeps_likelihoods);
-            assessment.model = model.clone();
+            let assessment = Assessment::of(&fit, options.integration, options.keeps_likelihoods);
             groups.entry(assessment.data()).or_default().push(assessment);
             progress(Progress::Done(1));
         }

@@ -141,7 +141,7 @@ impl TeamDiagnosis {
         let teamwork = match (self.status, self.teamwork) {
             (TauStatus::NotModelled, _) => "This model does not estimate teamwork.",
             (TauStatus::NotInLikelihood, _) => {
-                "The answers say nothing about teamwork: the team answered no item on which it can form team cognition."
+                "The answers say nothing about teamwork: probably no team cognition could form on the items answered."
             }
             (TauStatus::HardlyNarrowed, _) => "The answers say too little about teamwork to judge it.",
             (_, Finding::Lacking) => "Teamwork is below that of the average team.",

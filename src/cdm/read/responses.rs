@@ -16,6 +16,8 @@ use crate::table::{Column, Row, Table, fold};
 pub const RESPONSE_HEADERS: &[&str] = &["team", "player", "item", "correct", "choice", "time"];
 
 const LAYOUTS: &str = "Responses have team,player and a 0/1 column per item, or team,player,item,correct.";
+/// A file with more items than this that the Q-matrix lacks is not the file that was meant.
+const MAX_UNUSED_ITEMS: usize = 5000;
 const USE_ROSTER: &str = "Use the ids in roster.csv, or delete the row.";
 
 /// What a log knows about the players whose responses are being read.
@@ -112,12 +114,21 @@ impl Reader<'_> {
         Ok(position)
     }
 
+    fn leave_out(&mut self, item: &str) -> Result<()> {
+        self.unused.insert(item.to_owned());
+        if self.unused.len() > MAX_UNUSED_ITEMS {
+            let problem = format!("over {MAX_UNUSED_ITEMS} items are not in the Q-matrix: {}", listed(&self.unused));
+            return Err(self.table.error(problem, LAYOUTS));
+        }
+        Ok(())
+    }
+
     fn read_wide(&mut self) -> Result<()> {
         let mut columns: Vec<(Column, usize)> = Vec::new();
         for column in self.table.other_columns(&[self.player, self.team.unwrap_or(self.player)])? {
             let header = self.table.header(column);
             let Some(item) = self.item_named(header) else {
-                self.unused.insert(header.to_owned());
+                self.leave_out(header)?;
                 continue;
             };
             if std::mem::replace(&mut self.is_present[item], true) {
@@ -149,7 +160,7 @@ impl Reader<'_> {
             let row = row?;
             let name = row.id(item_column)?;
             let Some(item) = *items.entry(name.to_owned()).or_insert_with(|| self.item_named(name)) else {
-                self.unused.insert(name.to_owned());
+                self.leave_out(name)?;
                 continue;
             };
             self.is_present[item] = true;

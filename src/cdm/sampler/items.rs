@@ -10,6 +10,7 @@ use super::Generator;
 use super::blocks::{Block, Blocks, Patterns, count_having};
 use super::regression::Regression;
 use crate::cdm::lanes::{Lanes, WIDTH};
+use crate::cdm::priors::Normal;
 use crate::cdm::problem::{Equation, Problem};
 use crate::cdm::qmatrix::{MAX_ATTRIBUTES, Pattern, subset_positions, subsets};
 
@@ -111,7 +112,7 @@ impl Items {
 
 /// Starting values that differ between chains by more than the posterior does, and that favour masters.
 fn start(problem: &Problem, equation: &Equation, rng: &mut Generator) -> Vec<f64> {
-    let value = |(index, (prior, is_positive)): (usize, (crate::cdm::priors::Normal, bool))| {
+    let value = |(index, (prior, is_positive)): (usize, (Normal, bool))| {
         let centre = if index == 0 { prior.mean.clamp(-3.0, 3.0) } else { 0.0 };
         if is_positive { rng.gen_range(0.5..3.0) } else { centre + 0.5 * rng.sample::<f64, _>(StandardNormal) }
     };

@@ -14,7 +14,7 @@ use super::step::{accepts, gamma};
 use crate::cdm::lanes::{Lanes, Loss, WIDTH};
 use crate::cdm::model::Base;
 use crate::cdm::problem::Problem;
-use crate::cdm::qmatrix::{Pattern, subsets};
+use crate::cdm::qmatrix::{MAX_ATTRIBUTES, Pattern, subsets};
 
 /// The subsets of several items, end to end.
 #[derive(Debug, Default)]
@@ -269,7 +269,7 @@ fn weigh_linked(mastery: &Mastery, seat: &Seat, items: &Items, work: &mut Work) 
     let is_pooled = problem.equations[first.item].is_pooled;
 
     // Team cognition of each attribute without this member's mastery, and what that mastery would add.
-    let mut cognitions = [(Lanes::ZERO, Lanes::ZERO); crate::cdm::qmatrix::MAX_ATTRIBUTES];
+    let mut cognitions = [(Lanes::ZERO, Lanes::ZERO); MAX_ATTRIBUTES];
     for (attribute, &mechanism) in problem.mechanisms.iter().enumerate() {
         let bit = problem.q().bit(attribute);
         let others = count_having(&mastery.patterns[block.seats.clone()], bit)

@@ -7,7 +7,7 @@ use rand::Rng;
 use rand_distr::{Distribution, Exp1, Gamma};
 
 use super::Generator;
-use crate::cdm::lanes::Lanes;
+use crate::cdm::lanes::{Lanes, Loss, WIDTH};
 use crate::cdm::priors::InverseGamma;
 
 const SHORTEST: f32 = 0.5;
@@ -64,12 +64,11 @@ pub struct Effects<'a> {
 pub struct Steps(Lanes);
 
 impl Steps {
-    pub const NEW: Self = Self(Lanes([START; 8]));
+    pub const NEW: Self = Self(Lanes([START; WIDTH]));
 
     /// Takes `count` steps, and returns how far each effect moved and the loss where it ended.
     #[inline(always)]
     pub fn walk(&mut self, effects: &Effects, count: usize, rate: f32, rng: &mut Generator) -> (Lanes, Lanes) {
-        use crate::cdm::lanes::Loss;
         // A typical answer's information. The scale may depend on the slopes, which do not move here.
         const VARIANCE_OF_ANSWER: f32 = 0.1;
         let mut squares = Lanes::ZERO;

@@ -135,7 +135,10 @@ impl Comparison {
         let mut lines = Vec::from_iter(self.not_converged());
         let width = self.all().map(|own| own.model.to_string().len()).fold(5, usize::max);
         for group in &self.groups {
-            lines.push(format!("Models of the {} answers, predicting whole teams (lower is better):", group[0].data()));
+            lines.push(format!(
+                "Ranking for the data \"{}\", by prediction of whole teams (lower is better):",
+                group[0].data()
+            ));
             lines.push(format!(
                 "  {:width$} {:>10} {:>9} {:>7} {:>10} {:>10} {:>8}",
                 "model", "LOO", "from best", "SE", "WAIC", "DIC", "k > 0.7"
@@ -150,7 +153,7 @@ impl Comparison {
                 ));
             }
         }
-        let across = if self.groups.len() > 1 { " Models of different answers cannot be compared." } else { "" };
+        let across = if self.groups.len() > 1 { " Models of different data cannot be compared." } else { "" };
         lines.push(format!("A difference of under two SEs is no clear preference.{across}"));
         lines.push(super::priors_line(&self.priors));
         lines.join("\n") + "\n"

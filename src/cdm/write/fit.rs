@@ -233,7 +233,7 @@ impl FitReport {
             let mut verdicts = self.verdicts().into_iter().map(|(verdict, count)| format!("{verdict} {count}"));
             lines.push(format!("  Teams: {}", joined(&mut verdicts)));
             lines.push(format!(
-                "  A team's own answers shrink the SD of its tau by {:.0}% on average",
+                "  Tau is relative to the average team. A team's own answers shrink its SD by {:.0}% on average",
                 100.0 * narrowing.max(0.0)
             ));
         }

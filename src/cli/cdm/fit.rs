@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use collabscope::Result;
-use collabscope::cdm::{Fit, FitReport, Kind, Model, Problem, Responses, TeamCovariates};
+use collabscope::cdm::{Fit, FitReport, Model, Problem, Responses, TeamCovariates, Teamwork};
 use collabscope::folder::Part;
 
 use super::options::{ChangeArgs, DataArgs, SamplerArgs, progress};
@@ -53,9 +53,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let model = args.model.clone().unwrap_or_else(|| Model::default_for(&responses, covariates.is_some()));
     let model = args.changes.apply(model)?;
     let (mut part, summary) = fit(&model, &responses, covariates.as_ref(), &args.sampler, args.draws, context)?;
-    if covariates.is_some()
-        && (model.teamwork != collabscope::cdm::Teamwork::Explained || model.only == Some(Kind::Individual))
-    {
+    if covariates.is_some() && model.teamwork != Teamwork::Explained {
         part.warn(format!("{model} has no covariates, so --covariates was not used. M7 to M12 have them."));
     }
     Ok(summary + &context.commit(&folder, vec![part])?)
