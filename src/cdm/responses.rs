@@ -129,7 +129,7 @@ impl Responses {
             teams.flat_map(|team| self.q.items_of(Kind::Teamwork).map(move |item| self.given(team, item)))
         };
         let is_answered = cells().any(|mut given| given.next().is_some());
-        !self.team_items.is_empty() || is_answered && cells().all(|given| are_alike(given))
+        !self.team_items.is_empty() || is_answered && cells().all(are_alike)
     }
 
     /// The paper's z3 for each team: the seconds from first to last submission, summed over teamwork items.

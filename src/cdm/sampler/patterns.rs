@@ -237,7 +237,8 @@ fn prepare(mastery: &mut Mastery, problem: &Problem, items: &Items) {
 #[inline(always)]
 fn accumulate(terms: &mut [Lanes], accumulations: &[(usize, usize)]) {
     for &(upper, lower) in accumulations {
-        terms[upper] = terms[upper] + terms[lower];
+        let term = terms[lower];
+        terms[upper] += term;
     }
 }
 
@@ -314,7 +315,8 @@ fn weigh_linked(mastery: &Mastery, seat: &Seat, items: &Items, work: &mut Work) 
         total.set(loss.total());
     }
     for &(upper, lower) in &mastery.linked.differences {
-        shared[upper] = shared[upper] - shared[lower];
+        let term = shared[lower];
+        shared[upper] -= term;
     }
     for (&term, &(_, subset)) in shared.iter().zip(entries) {
         weights[usize::from(subset)] -= term;
