@@ -36,6 +36,7 @@ fn a_repeated_item_shows_as_a_pair_and_a_wrong_rule_as_item_misfit() {
         .max_by(|a, b| (a.2.observed - a.2.expected).total_cmp(&(b.2.observed - b.2.expected)))
         .unwrap();
     assert_eq!((worst.0, worst.1, worst.2.ppp), (3, 12, 0.0));
+    assert_eq!(ppp(&checks, "item_pairs"), 0.0);
 
     let additive = data::simulated("LLM", 400, &[1], 3, 9).responses;
     let misfits = |model| {

@@ -106,15 +106,15 @@ impl PredictiveChecks {
         let statistics = checker.overall(&correct).into_iter().enumerate();
         let mut overall: Vec<_> =
             statistics.map(|(at, (name, value))| (name, check(&|own| (value, own.overall[at].1)))).collect();
-        // Over all pairs: the mean squared distance from the simulations' mean, in their SDs.
-        let (mut pairs, mut distances) = (Vec::new(), vec![(0.0, 0.0); replications.len()]);
+        // Over all pairs: the largest distance from the simulations' mean, in their SDs.
+        let (mut pairs, mut distances) = (Vec::new(), vec![(0.0_f64, 0.0_f64); replications.len()]);
         for (at, (&(a, b), observed)) in checker.pairs.iter().zip(checker.log_odds_ratios(&correct)).enumerate() {
             let simulated: Vec<f64> = replications.iter().map(|own| own.log_odds_ratios[at].into()).collect();
             let pair = Check::of(simulated.iter().map(|&value| (observed.into(), value)));
-            let spread = variance(&simulated).max(1e-6) * checker.pairs.len() as f64;
-            for (sums, value) in distances.iter_mut().zip(&simulated) {
-                sums.0 += (pair.observed - pair.expected).powi(2) / spread;
-                sums.1 += (value - pair.expected).powi(2) / spread;
+            let spread = variance(&simulated).sqrt().max(1e-3);
+            let distance = |value: f64| (value - pair.expected).abs() / spread;
+            for (largest, &value) in distances.iter_mut().zip(&simulated) {
+                *largest = (largest.0.max(distance(pair.observed)), largest.1.max(distance(value)));
             }
             pairs.push((a, b, pair));
         }
