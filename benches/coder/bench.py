@@ -63,7 +63,8 @@ def annotate(scratch: Path) -> None:
     commands: dict[str, list[str | Path]] = {"peer": [sys.executable, peer, "annotate", log, scratch / "model"]}
     commands |= {name: [COLLABSCOPE, "annotate", log, *coder, "--out"] for name, coder in coders.items()}
     runs = [
-        {name: measure(*command, scratch / f"{name}{run}") for name, command in commands.items()} for run in range(REPEATS)
+        {name: measure(*command, scratch / f"{name}{run}") for name, command in commands.items()}
+        for run in range(REPEATS)
     ]
     seconds = {name: statistics.median(run[name].seconds for run in runs) for name in commands}
     for name in commands:

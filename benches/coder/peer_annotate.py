@@ -35,7 +35,9 @@ def annotate(path: Path, prefix: Path, out: Path) -> None:
     log.loc[is_chat, "normalized"] = normalised
     log.loc[is_chat, "code"] = coder["codes"][shares.argmax(axis=1)][which]
     log.loc[is_chat, "confidence"] = shares.max(axis=1).round(4)[which]
-    log.loc[is_chat, "reason"] = np.array([" | ".join(row) for row in coder["reasons"][nearest].tolist()], object)[which]
+    log.loc[is_chat, "reason"] = np.array([" | ".join(row) for row in coder["reasons"][nearest].tolist()], object)[
+        which
+    ]
 
     has_plan = ((log.code == "CP") | (log.event == "calculator")).groupby([log.team, log.level]).cummax()
     by_rule = np.select([log.event.isin(["zoom", "submit"]), has_plan], ["CM", "CE"], "CEU")

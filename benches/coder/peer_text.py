@@ -52,7 +52,9 @@ def normalise(text: str, names: frozenset[str]) -> str:
 
 def normalise_all(log: pd.DataFrame, chats: pd.DataFrame) -> list[str]:
     """The chats' normalised texts, given the whole log for each team's names."""
-    names = {team: frozenset(p.lower() for p in players) for team, players in log.groupby("team").player.unique().items()}
+    names = {
+        team: frozenset(p.lower() for p in players) for team, players in log.groupby("team").player.unique().items()
+    }
     return [normalise(text, names[team]) for text, team in zip(chats.text, chats.team, strict=True)]
 
 

@@ -27,5 +27,7 @@ def write_log(demo_log: Path, copies: int, path: Path) -> int:
         for copy in range(copies):
             for row in rows:
                 text = row["text"] and reworded(row["text"], pool, rng)
-                writer.writerow([f"c{copy}-{row['team']}", row["player"], row["time"], row["level"], row["event"], text])
+                writer.writerow(
+                    [f"c{copy}-{row['team']}", row["player"], row["time"], row["level"], row["event"], text]
+                )
     return copies * len(rows)

@@ -1,5 +1,7 @@
 //! Writes CSV files.
 
+use std::io::Write;
+
 use super::formula;
 
 /// A CSV file being written: UTF-8, commas, decimal points, and an empty cell for a missing value.
@@ -66,11 +68,15 @@ impl Cell for str {
         let quote = self.bytes().any(|b| matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
         bytes.extend(quote.then_some(b'"'));
         bytes.extend(formula::needs_guard(self).then_some(b'\''));
-        for piece in self.split_inclusive('"') {
-            bytes.extend_from_slice(piece.as_bytes());
-            bytes.extend(piece.ends_with('"').then_some(b'"'));
+        if !quote {
+            return bytes.extend_from_slice(self.as_bytes());
         }
-        bytes.extend(quote.then_some(b'"'));
+        for piece in self.as_bytes().split(|&byte| byte == b'"') {
+            bytes.extend_from_slice(piece);
+            bytes.extend_from_slice(b"\"\"");
+        }
+        // Of the two quotes after the last piece, one closes the cell.
+        bytes.pop();
     }
 }
 
@@ -83,13 +89,13 @@ impl Cell for String {
 /// The shortest spelling that reads back as the same number. NaN and infinities are left empty.
 impl Cell for f64 {
     fn write(&self, bytes: &mut Vec<u8>) {
-        let text = match self.abs() {
-            0.0 => "0".to_owned(),
-            1e-5..1e15 => self.to_string(),
-            size if size.is_finite() => format!("{self:e}"),
-            _ => return,
+        // Writing to memory cannot fail.
+        let _ = match self.abs() {
+            0.0..1e15 if *self == *self as i64 as f64 => write!(bytes, "{}", *self as i64),
+            1e-5..1e15 => write!(bytes, "{self}"),
+            size if size.is_finite() => write!(bytes, "{self:e}"),
+            _ => Ok(()),
         };
-        bytes.extend_from_slice(text.as_bytes());
     }
 }
 
@@ -104,7 +110,7 @@ macro_rules! whole_number_cells {
     ($($kind:ty),*) => {$(
         impl Cell for $kind {
             fn write(&self, bytes: &mut Vec<u8>) {
-                bytes.extend_from_slice(self.to_string().as_bytes());
+                let _ = write!(bytes, "{self}");
             }
         }
     )*};

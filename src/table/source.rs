@@ -58,7 +58,9 @@ impl Source {
     pub fn into_text(self) -> Result<String> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         // Plain ASCII tells the detector nothing and would take most of the time.
-        for line in self.bytes.split_inclusive(|&b| b == b'\n').filter(|line| !line.is_ascii()).take(200) {
+        let unusual = self.bytes.chunks(4096).position(|chunk| !chunk.is_ascii());
+        let rest = unusual.map_or(&[][..], |chunk| &self.bytes[4096 * chunk..]);
+        for line in rest.split_inclusive(|&b| b == b'\n').filter(|line| !line.is_ascii()).take(200) {
             detector.feed(line, false);
         }
         let (text, ..) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(&self.bytes);

@@ -98,9 +98,12 @@ impl<'a> Lexicon<'a> {
         let slang = built_in.filter(|(slang, _)| !additions.terms.contains(*slang)).chain(own).collect();
         let terms: FxHashSet<&str> =
             entries(TERMS).map(|(_, term)| term).chain(additions.terms.iter().map(String::as_str)).collect();
-        let sized = WORDS.lines().filter_map(|line| {
-            let (word, size) = line.split_at_checked(line.len().checked_sub(3)?)?;
-            Some((word, size[1..].parse().ok().filter(|&size| size <= COMMON)?))
+        // Every run pays for this scan, and a search for single bytes is several times faster than `lines`.
+        let mut start = 0;
+        let sized = WORDS.bytes().enumerate().filter(|&(_, byte)| byte == b' ').filter_map(move |(space, _)| {
+            let word = &WORDS[std::mem::replace(&mut start, space + " 35\n".len())..space];
+            let size = WORDS.as_bytes()[space + 1..][..2].iter().fold(0, |size, digit| 10 * size + (digit - b'0'));
+            (size <= COMMON).then_some((word, size))
         });
         let own_words = additions.words.iter().map(|word| (word.as_str(), COMMON));
         let speller = Speller::new(terms.iter().map(|&term| (term, 0)).chain(sized).chain(own_words));

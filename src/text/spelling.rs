@@ -15,12 +15,24 @@ pub(super) struct Speller<'a> {
 #[derive(Debug, Default, Clone)]
 struct Candidates<'a> {
     /// Each word's set of letters, apart from the rest so that a scan stays in the cache.
-    letters: Vec<u32>,
+    letters: Vec<u64>,
     words: Vec<(&'a str, u8)>,
 }
 
-fn letters(word: &str) -> Option<u32> {
-    word.bytes().try_fold(0, |set, letter| letter.is_ascii_lowercase().then(|| set | 1 << (letter - b'a')))
+/// A bit for each letter that the word has, and another for each that it has twice. `None` unless all are a to z.
+fn letters(word: &str) -> Option<u64> {
+    word.bytes().try_fold(0, |set, letter| {
+        let once = 1_u64 << letter.checked_sub(b'a').filter(|&at| at < 26)?;
+        Some(set | once | (set & once) << 32)
+    })
+}
+
+/// The edits between two ASCII words. What they share at either end costs none, and is cut off first for speed.
+fn distance(a: &str, b: &str) -> usize {
+    let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
+    strsim::osa_distance(&a[..a.len() - end], &b[..b.len() - end])
 }
 
 impl<'a> Speller<'a> {
@@ -40,17 +52,26 @@ impl<'a> Speller<'a> {
     /// then one with no new letter typed, then the commoner, the longer, and the first in the alphabet.
     pub fn correct(&self, typed: &str) -> Option<&'a str> {
         let set = letters(typed).filter(|_| (SHORTEST..=LONGEST).contains(&typed.len()))?;
-        let slips = if typed.len() >= TWO_SLIPS_FROM { 2 } else { 1 };
-        // One slip adds at most one letter to the set and takes at most one away.
-        let is_near = |other: u32| (set & !other).count_ones().max((other & !set).count_ones()) <= slips as u32;
-        let near = self.by_length[typed.len() - slips..=typed.len() + slips]
-            .iter()
-            .flat_map(|same| same.letters.iter().zip(&same.words))
-            .filter(|(other, _)| is_near(**other));
-        let ranked = near.map(|(other, &(word, rarity))| {
-            let (distance, starts_apart) = (strsim::osa_distance(typed, word), word[..1] != typed[..1]);
-            (distance, starts_apart, set & !other != 0, rarity, std::cmp::Reverse(word.len()), word)
-        });
-        ranked.filter(|rank| rank.0 <= slips).min().map(|rank| rank.5)
+        (1..=if typed.len() >= TWO_SLIPS_FROM { 2 } else { 1 }).find_map(|slips| self.nearest(typed, set, slips))
+    }
+
+    fn nearest(&self, typed: &str, set: u64, slips: usize) -> Option<&'a str> {
+        // One slip adds at most one letter and takes at most one away.
+        let without_lowest = |bits: u64| bits & bits.wrapping_sub(1);
+        let is_near = |other: u64| {
+            let (added, lost) = (without_lowest(set & !other), without_lowest(other & !set));
+            added | lost == 0 || slips == 2 && without_lowest(added) | without_lowest(lost) == 0
+        };
+        let mut ranked = Vec::new();
+        for same in &self.by_length[typed.len() - slips..=typed.len() + slips] {
+            for (at, &other) in same.letters.iter().enumerate().filter(|&(_, &other)| is_near(other)) {
+                let (word, rarity) = same.words[at];
+                if distance(typed, word) <= slips {
+                    let has_new_letter = (set & !other) as u32 != 0;
+                    ranked.push((word[..1] != typed[..1], has_new_letter, rarity, std::cmp::Reverse(word.len()), word));
+                }
+            }
+        }
+        ranked.into_iter().min().map(|rank| rank.4)
     }
 }

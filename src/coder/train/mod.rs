@@ -183,13 +183,13 @@ impl<'a> Trainer<'a> {
     /// trained on the other folds, and any other team by one trained on all. Choosing the method and `k` is part of
     /// what each fold repeats. It also describes the coder trained on all.
     pub fn cross_validate(&self, folds: Folds) -> Result<(Predictions, About)> {
+        if folds == Folds::LeaveOneOut && self.options.method != Some(Method::Knn) {
+            return Err(Error::Usage("--leave-one-out is for --method knn; use folds of teams for stacked".into()));
+        }
         let (coder, _) = self.train();
         let Stored { model, ngrams, about, .. } = coder.stored;
         let mut predictions = model.predict_all(self.log, &self.featuriser(ngrams.as_ref()), self.codes.clone());
         match folds {
-            Folds::LeaveOneOut if about.method != Method::Knn => {
-                return Err(Error::Usage("--leave-one-out is for --method knn; use folds of teams for stacked".into()));
-            }
             Folds::LeaveOneOut => self.leave_one_out(&model, &mut predictions),
             Folds::Teams(count) => {
                 let splits = self.split(&self.coded, count);

@@ -1,0 +1,94 @@
+//! Nothing is lost from a result folder, and nothing stale stays in it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use collabscope::folder::{Folder, Part, Provenance};
+
+use crate::common::{Workdir, fixture};
+
+/// Every file in and below a folder.
+pub fn contents(dir: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in std::fs::read_dir(dir).unwrap().flatten() {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            files.extend(contents(&entry.path()).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+        } else {
+            files.insert(name, std::fs::read(entry.path()).unwrap());
+        }
+    }
+    files
+}
+
+fn annotated() -> (Workdir, String) {
+    let (dir, log) = (Workdir::new(), fixture("logs/class-a-flat.csv"));
+    dir.run(&["annotate", &log, "--out", "out"]);
+    (dir, log)
+}
+
+#[test]
+fn a_rerun_clears_what_was_computed_from_its_files_and_keeps_the_rest() {
+    let (dir, log) = annotated();
+    dir.run(&["profile", "out/counts.csv", "--out", "out"]);
+    dir.run(&["covariates", "out/events.csv", "--out", "out"]);
+    dir.run(&["agree", &fixture("stats/ratings.csv"), "--columns", "rater1,rater2", "--out", "out"]);
+    dir.write("out/notes.txt", "mine");
+    dir.run(&["annotate", &log, "--out", "out"]);
+    let is_there = ["profiles.csv", "covariates.csv", "agreement.json", "notes.txt"]
+        .map(|file| dir.path("out").join(file).exists());
+    assert_eq!(is_there, [false, false, true, true]);
+}
+
+#[test]
+fn no_command_overwrites_an_edited_file_a_strangers_file_or_its_input() {
+    let (dir, log) = annotated();
+    dir.refuses(&["annotate", "out/events.csv", "--out", "out"], &["is an input"]);
+    dir.write("out/profiles.csv", "mine");
+    dir.refuses(&["profile", "out/counts.csv", "--out", "out"], &["profiles.csv", "did not write"]);
+    dir.write("out/events.csv", dir.read("out/events.csv") + "\n");
+    let before = contents(&dir.path("out"));
+    dir.refuses(&["annotate", &log, "--out", "out"], &["events.csv", "has been edited"]);
+    dir.refuses(&["run", &log, "--out", "out"], &["events.csv", "has been edited"]);
+    dir.refuses(&["train", &log, "--out", "out/counts.csv"], &["will not be overwritten"]);
+    assert!(contents(&dir.path("out")) == before);
+}
+
+#[test]
+fn a_full_disk_leaves_the_earlier_results_whole() {
+    let (dir, _) = annotated();
+    let before = contents(&dir.path("out"));
+    let mut part = Part::new("coding");
+    part.bytes("counts.csv", b"new".to_vec()).stream("events.csv", |_| Err(std::io::ErrorKind::StorageFull.into()));
+    let failed = Folder::open(&dir.path("out"), "annotate")
+        .unwrap()
+        .commit(vec![part], &Provenance::default(), |_| Ok(Part::new("report")));
+    assert!(failed.unwrap_err().to_string().contains("Free some space"));
+    assert!(contents(&dir.path("out")) == before);
+}
+
+#[test]
+fn a_killed_run_is_discarded_or_finished_by_the_next() {
+    let (dir, log) = annotated();
+    let before = contents(&dir.path("out"));
+    dir.write("out/.collabscope-staging/events.csv", "half a fi");
+    dir.run(&["annotate", &log, "--out", "out"]);
+    assert!(contents(&dir.path("out")) == before);
+
+    // Killed after the new manifest was staged, with one file moved in and the others not.
+    dir.write("other.csv", "team,player,text\nA,x,hi\n");
+    dir.run(&["annotate", "other.csv", "--out", "out/.collabscope-staging"]);
+    std::fs::rename(dir.path("out/.collabscope-staging/events.csv"), dir.path("out/events.csv")).unwrap();
+    dir.run(&["agree", &fixture("stats/ratings.csv"), "--columns", "rater1,rater2", "--out", "out"]);
+    assert_eq!((dir.records("out/counts.csv").len(), dir.path("out/.collabscope-staging").exists()), (1, false));
+}
+
+#[test]
+fn a_manifest_that_points_outside_or_is_newer_is_not_obeyed() {
+    let (dir, log) = annotated();
+    let manifest = dir.read("out/manifest.json");
+    dir.write("out/manifest.json", manifest.replace("\"counts.csv\"", "\"../counts.csv\""));
+    dir.refuses(&["annotate", &log, "--out", "out"], &["manifest.json", "damaged"]);
+    dir.write("out/manifest.json", manifest.replacen("\"version\": 1", "\"version\": 2", 1));
+    dir.refuses(&["annotate", &log, "--out", "out"], &["manifest.json", "newer"]);
+}
