@@ -6,7 +6,8 @@
  * @typedef {{ id: string, facts: [string, string][], mastery: [string, number | null][], feedback: string[] }} Member
  * @typedef {{ members: Member[], levels: Level[], diagnosis: string | null, feedback: string[], total: number }} About
  * @typedef {About & { events: TeamEvent[] }} Team
- * @typedef {[string, string, number | null, string, string, number, number | null, string, number | null, number]} Packed
+ * @typedef {number | null} Maybe
+ * @typedef {[string, string, Maybe, string, string, number, Maybe, string, Maybe, number]} Packed
  */
 
 const PAGE_ROWS = 100;
@@ -55,13 +56,20 @@ function fillOptions(select, names, all) {
 function memberCard({ id, facts, mastery }, at) {
   const line = (/** @type {string} */ name, /** @type {(Node | string)[]} */ ...value) =>
     make("div", "", make("dt", "", name), make("dd", "", ...value));
-  const card = make("li", "", swatch(at), make("strong", "", id), make("dl", "", ...facts.map((fact) => line(...fact))));
+  const card = make(
+    "li",
+    "",
+    swatch(at),
+    make("strong", "", id),
+    make("dl", "", ...facts.map((fact) => line(...fact))),
+  );
   const chances = mastery.map(([attribute, chance]) => {
     const filled = make("span", "");
     filled.style.width = `${100 * (chance ?? 0)}%`;
     return line(attribute, percentage(chance), make("span", "bar", filled));
   });
-  if (chances.length) card.append(make("p", "mastery-title", "Probability of mastery"), make("dl", "mastery", ...chances));
+  if (chances.length)
+    card.append(make("p", "mastery-title", "Probability of mastery"), make("dl", "mastery", ...chances));
   return card;
 }
 
@@ -100,7 +108,11 @@ class Transcript {
   /** @param {Index} index */
   constructor(index) {
     this.index = index;
-    fillOptions(this.code, index.codes.map(({ code, name }) => (name ? `${code}: ${name}` : code)), "All codes");
+    fillOptions(
+      this.code,
+      index.codes.map(({ code, name }) => (name ? `${code}: ${name}` : code)),
+      "All codes",
+    );
     for (const control of [this.search, this.code, this.player, this.chatsOnly]) {
       for (const change of ["input", "change"]) control.addEventListener(change, () => this.draw(0));
     }
@@ -111,7 +123,11 @@ class Transcript {
   /** @param {Team} team */
   show(team) {
     this.team = team;
-    fillOptions(this.player, team.members.map((member) => member.id), "All players");
+    fillOptions(
+      this.player,
+      team.members.map((member) => member.id),
+      "All players",
+    );
     this.draw(0);
   }
 
@@ -190,9 +206,10 @@ function showTeam(name, team, { codes, hasPlans }) {
   showFeedback(team);
   byId("team-events", HTMLElement).hidden = team.events.length === 0;
   const cut = drawTimeline(byId("timeline", HTMLElement), { ...team, players, codes, hasPlans });
+  const rest = team.total > team.events.length ? ` It ends at event ${team.events.length} of ${team.total}.` : "";
   const plan = hasPlans ? " The dashed line is where the team began to plan." : "";
   byId("timeline-key", HTMLElement).textContent =
-    `A mark for each event, in its member's colour, with the first member at the top of each lane.${plan}${cut}`;
+    `A mark for each event, in its member's colour, with the first member at the top of each lane.${plan}${cut}${rest}`;
 }
 
 /** @param {Index} index */

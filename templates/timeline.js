@@ -18,7 +18,7 @@
  * @property {boolean} startsPlan
  *
  * @typedef {{ code: string, name: string }} Code
- * @typedef {{ level: string, solved: number | null, seconds: number | null }} Level
+ * @typedef {{ level: string, solved: number | null }} Level
  * @typedef {{ codes: Code[], lanes: number[], players: string[], width: number }} Layout
  */
 
@@ -94,13 +94,17 @@ function fitLabels(names, room) {
  * @param {Layout} layout
  */
 function drawLevel(parent, events, { codes, lanes, players, width }) {
-  const { labels, widest } = fitLabels(lanes.map((code) => codes[code].code), width * 0.36);
+  const { labels, widest } = fitLabels(
+    lanes.map((code) => codes[code].code),
+    width * 0.36,
+  );
   const [left, right, top] = [widest + 10, width - 4, 4];
   const bottom = top + lanes.length * LANE_HEIGHT;
   const isTimed = events.every((event) => event.time !== null);
   const places = events.map((event, order) => (isTimed ? (event.time ?? 0) : order));
   const [first, last] = [Math.min(...places), Math.max(...places)];
-  const x = (/** @type {number} */ order) => left + 3 + ((places[order] - first) / (last - first || 1)) * (right - left - 6);
+  const x = (/** @type {number} */ order) =>
+    left + 3 + ((places[order] - first) / (last - first || 1)) * (right - left - 6);
 
   const label = `${events.length} events by code and ${isTimed ? "time" : "order"}; the transcript lists them`;
   const svg = addShape(parent, "svg", { viewBox: `0 0 ${width} ${bottom + 18}`, role: "img", "aria-label": label });
@@ -111,7 +115,12 @@ function drawLevel(parent, events, { codes, lanes, players, width }) {
     addShape(svg, "text", { x: left - 6, y: y + 12, "text-anchor": "end", fill: "#1c2530" }, labels[lane]);
   });
   if (plan >= 0) {
-    addShape(svg, "path", { d: `M${x(plan)} 0V${bottom + 2}`, stroke: "#1c2530", "stroke-width": 1.5, "stroke-dasharray": "4 3" });
+    addShape(svg, "path", {
+      d: `M${x(plan)} 0V${bottom + 2}`,
+      stroke: "#1c2530",
+      "stroke-width": 1.5,
+      "stroke-dasharray": "4 3",
+    });
   }
   // Each member has a height within the lane as well as a colour.
   const tiers = Math.min(players.length, 5);
@@ -120,8 +129,20 @@ function drawLevel(parent, events, { codes, lanes, players, width }) {
     const [lane, player] = [lanes.indexOf(event.code), players.indexOf(event.player)];
     if (lane < 0) return;
     const y = top + lane * LANE_HEIGHT + 0.5 + (player % tiers) * height;
-    const mark = addShape(svg, "rect", { x: x(order) - 1.5, y, width: 3, height, fill: playerColour(player), "data-event": event.at });
-    addShape(mark, "title", {}, `${event.player}, ${codes[event.code].code}: ${event.text.slice(0, 200) || event.kind}`);
+    const mark = addShape(svg, "rect", {
+      x: x(order) - 1.5,
+      y,
+      width: 3,
+      height,
+      fill: playerColour(player),
+      "data-event": event.at,
+    });
+    addShape(
+      mark,
+      "title",
+      {},
+      `${event.player}, ${codes[event.code].code}: ${event.text.slice(0, 200) || event.kind}`,
+    );
   });
   const ends = isTimed ? [clock(first), clock(last)] : ["first event", "last event"];
   addShape(svg, "text", { x: left, y: bottom + 13, fill: "#55616e" }, ends[0]);
@@ -143,7 +164,10 @@ function drawTimeline(box, { events, levels, players, codes, hasPlans }) {
     uses[event.code] += 1;
   }
   const used = [...uses.keys()].filter((code) => uses[code] > 0);
-  const lanes = [...used].sort((a, b) => uses[b] - uses[a]).slice(0, MOST_LANES).sort((a, b) => a - b);
+  const lanes = [...used]
+    .sort((a, b) => uses[b] - uses[a])
+    .slice(0, MOST_LANES)
+    .sort((a, b) => a - b);
   const shown = [...byLevel].slice(0, MOST_LEVELS);
   const panels = shown.map(() => make("div", ""));
   box.replaceChildren(...panels);
@@ -155,7 +179,9 @@ function drawTimeline(box, { events, levels, players, codes, hasPlans }) {
     const facts = [`${own.length.toLocaleString("en")} event${own.length === 1 ? "" : "s"}`];
     if (solved !== null) facts.push(solved ? "solved" : "not solved");
     if (hasPlans && !plan) facts.push("no plan");
-    panels[at].append(make("p", "", make("strong", "", level ? `Level ${level}` : "No level"), ` · ${facts.join(" · ")}`));
+    panels[at].append(
+      make("p", "", make("strong", "", level ? `Level ${level}` : "No level"), ` · ${facts.join(" · ")}`),
+    );
     drawLevel(panels[at], own, { codes, lanes, players, width });
     if (!plan) return;
     const when = plan.time === null ? `event ${own.indexOf(plan) + 1}` : clock(plan.time);

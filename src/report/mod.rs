@@ -3,7 +3,6 @@
 //! All of it is drawn from what a result folder holds, so every command that shares the folder adds its part.
 //! It estimates nothing: the only figures made here are shares, quartiles and counts of transitions.
 
-mod base64;
 mod catalogue;
 mod chart;
 mod events;

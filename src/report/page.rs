@@ -1,6 +1,7 @@
 //! `report.html`: the sections under an opening that gathers their findings and their statements on trust.
 
 use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use super::events::Events;
@@ -41,7 +42,7 @@ struct Html<'a> {
 impl Html<'_> {
     /// The policy lets the page run its own script and style, and load nothing.
     fn policy(&self) -> String {
-        let [style, script] = [&self.style, &self.script].map(|code| super::base64::encode(&Sha256::digest(code)));
+        let [style, script] = [&self.style, &self.script].map(|code| BASE64_STANDARD.encode(Sha256::digest(code)));
         format!(
             "default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'; \
              base-uri 'none'; form-action 'none'"

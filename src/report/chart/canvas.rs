@@ -197,8 +197,8 @@ impl Drawing {
     pub fn to_svg(&self, title: &str) -> String {
         let (width, height, title) = (self.width, (self.height + EDGE).ceil(), escaped(title));
         format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" role=\"img\" font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\" \
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} \
+             {height}\" role=\"img\" font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\" \
              text-rendering=\"geometricPrecision\" stroke-linejoin=\"round\"><title>{title}</title>\
              <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>{}</svg>\n",
             self.body

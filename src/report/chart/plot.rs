@@ -182,7 +182,7 @@ impl Plot {
         for (series, points) in panel.series.iter().enumerate() {
             let sides = panel.series.len() as f64;
             let shift =
-                if self.style == Style::Apart { (series as f64 - (sides - 1.0) / 2.0) * 0.6 / sides } else { 0.0 };
+                if self.style == Style::Apart { (series as f64 - (sides - 1.0) / 2.0) * 0.7 / sides } else { 0.0 };
             let x = |point: &Point| frame.left + place(point.x + shift) * frame.width;
             let points: Vec<&Point> = points.iter().filter(|point| (x(point) + point.y[0]).is_finite()).collect();
             let corners: Vec<String> = points.iter().map(|at| format!("{:.1} {:.1}", x(at), y(at.y[0]))).collect();
@@ -207,7 +207,8 @@ impl Plot {
 impl Chart for Plot {
     fn draw(&self, width: f64) -> Drawing {
         let categories = if let Across::Categories(names) = &self.across { names.len() as f64 } else { 0.0 };
-        let least = LEAST_PANEL_WIDTH.max(categories * 14.0 + 70.0);
+        let markers = if self.style == Style::Apart { self.series.len().min(6) as f64 } else { 0.0 };
+        let least = LEAST_PANEL_WIDTH.max(categories * (7.0 * markers).max(14.0) + 70.0);
         let width = width.max(least);
         let columns = if self.panels.len() > 1 && width >= 2.0 * least + GUTTER { 2 } else { 1 };
         let panel_width = (width - GUTTER * (columns - 1) as f64) / columns as f64;

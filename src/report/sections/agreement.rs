@@ -202,8 +202,8 @@ fn calibration(shelf: Shelf, section: &mut Section) -> Reading<()> {
     };
     let agreement = shelf.json("agreement.json")?;
     let caption = format!(
-        "Chats in bands of confidence{}. On the dashed line, a confidence of 0.8 is right \
-         8 times in 10. The expected calibration error is {}. Correcting the least confident fifth would give kappa {}.",
+        "Chats in bands of confidence{}. On the dashed line, a confidence of 0.8 is right 8 times in 10. The \
+         expected calibration error is {}. Correcting the least confident fifth would give kappa {}.",
         if small.is_empty() { String::new() } else { format!(", without bands of under {LEAST_IN_BAND}") },
         fixed(number(&agreement["expected_calibration_error"]), 3),
         fixed(number(&agreement["kappa_after_correcting_a_fifth"]), 2),

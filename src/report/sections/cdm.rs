@@ -235,8 +235,9 @@ fn teams(shelf: Shelf, section: &mut Section) -> Reading<()> {
         ("tau [95% interval]", Show::Figures(&tau)),
         ("Verdict", Show::Text("verdict")),
     ];
-    let caption = "A team lacks knowledge if some attribute of the teamwork items has no master in it, and lacks teamwork \
-                   if its tau is below the average. Either is stated only at a posterior probability of 0.9 or more.";
+    let caption = "A team lacks knowledge if some attribute of the teamwork items has no master in it, and lacks \
+                   teamwork if its tau is below the average. Either is stated only at a posterior probability of 0.9 \
+                   or more.";
     section.table(Grid::of("Diagnosis of each team", &rows, &columns).captioned(caption));
     Ok(())
 }
@@ -261,8 +262,9 @@ fn correlations(shelf: Shelf, section: &mut Section) -> Reading<()> {
         tiles: (0..names.len()).map(|row| (0..names.len()).map(|column| tile(row, column)).collect()).collect(),
     };
     let mut caption = format!(
-        "Over {}: Pearson's r below the diagonal, and partial correlations above it; * marks p < .05. A covariate in the \
-         model has already pulled tau towards itself, so its coefficient is the sounder test.",
+        "Over {}: Pearson's r below the diagonal, and partial correlations, with all the others held constant, above \
+         it; * marks p < .05. A covariate in the model has already pulled tau towards itself, so its coefficient is \
+         the sounder test.",
         counted(rows[0].number("n"), "team"),
     );
     caption.extend((names.len() < all.len()).then(|| format!(" Only the first {MOST_VARIABLES} variables are drawn.")));

@@ -125,8 +125,8 @@ fn kept(shelf: Shelf, section: &mut Section) -> Reading<()> {
         ("Bowker (df)", Show::Figures(&bowker)),
         ("p", Show::P("bowker_p")),
     ];
-    let caption = "Clustering twice is unstable even with a good coder. Profiles also follow how much a player talks, so \
-                   judge the coder by its lead over the baseline, which ignores the text.";
+    let caption = "Clustering twice is unstable even with a good coder. Profiles also follow how much a player \
+                   talks, so judge the coder by its lead over the baseline, which ignores the text.";
     section.table(Grid::of("Players who keep their profile", &rows, &columns).captioned(caption));
     Ok(())
 }

@@ -17,8 +17,8 @@ pub fn section(shelf: Shelf) -> Section {
 fn convergence(shelf: Shelf, section: &mut Section) -> Reading<()> {
     let facts = shelf.facts("cdm")?;
     let diagnostics = format!(
-        "The worst R-hat is {}, the least bulk ESS {} and the least tail ESS {}; R-hat should be below {RHAT_LIMIT} and \
-         ESS above {ESS_LIMIT}.",
+        "The worst R-hat is {}, the least bulk ESS {} and the least tail ESS {}; R-hat should be below {RHAT_LIMIT} \
+         and ESS above {ESS_LIMIT}.",
         fixed(number(&facts["worst_rhat"]), 3),
         count(number(&facts["least_ess"])),
         count(number(&facts["least_tail_ess"])),
@@ -75,8 +75,9 @@ fn predictive(shelf: Shelf, section: &mut Section) -> Reading<()> {
         ("ppp", Show::Fixed("ppp", 3)),
         ("Flag", Show::Words(&flag)),
     ];
-    let caption = "The posterior predictive p (ppp) is the share of data sets drawn from the model that exceed the observed \
-                   one. A flagged check is a feature of the data that the model does not reproduce.";
+    let caption = "The posterior predictive p (ppp) is the share of data sets drawn from the model that exceed the \
+                   observed one. A flagged check is a feature of the data that the model may not reproduce. Item \
+                   pairs measures a distance, so only a low ppp counts against it.";
     section.table(Grid::of("Posterior predictive checks", &rows, &columns).captioned(caption));
     Ok(())
 }

@@ -12,8 +12,9 @@ use crate::report::words::{count, counted, fixed, list, spaced};
 const SOURCES: [(&str, &str); 13] = [
     (
         "Andrews-Todd et al., 2022",
-        "Andrews-Todd, J., Steinberg, J., Flor, M., & Forsyth, C. M. (2022). Exploring automated classification approaches \
-         to advance the assessment of collaborative problem solving skills. Journal of Intelligence, 10(3), 39.",
+        "Andrews-Todd, J., Steinberg, J., Flor, M., & Forsyth, C. M. (2022). Exploring automated classification \
+         approaches to advance the assessment of collaborative problem solving skills. Journal of Intelligence, \
+         10(3), 39.",
     ),
     (
         "Bojanowski et al., 2017",
@@ -22,13 +23,13 @@ const SOURCES: [(&str, &str); 13] = [
     ),
     (
         "Bowker, 1948",
-        "Bowker, A. H. (1948). A test for symmetry in contingency tables. Journal of the American Statistical Association, \
-         43(244), 572\u{2013}574.",
+        "Bowker, A. H. (1948). A test for symmetry in contingency tables. Journal of the American Statistical \
+         Association, 43(244), 572\u{2013}574.",
     ),
     (
         "Cohen, 1960",
-        "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological Measurement, 20(1), \
-         37\u{2013}46.",
+        "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological Measurement, \
+         20(1), 37\u{2013}46.",
     ),
     ("Dunn, 1964", "Dunn, O. J. (1964). Multiple comparisons using rank sums. Technometrics, 6(3), 241\u{2013}252."),
     (
@@ -38,13 +39,13 @@ const SOURCES: [(&str, &str); 13] = [
     ),
     (
         "Hennig, 2007",
-        "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics & Data Analysis, 52(1), \
-         258\u{2013}271.",
+        "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics & Data Analysis, \
+         52(1), 258\u{2013}271.",
     ),
     (
         "Kruskal & Wallis, 1952",
-        "Kruskal, W. H., & Wallis, W. A. (1952). Use of ranks in one-criterion variance analysis. Journal of the American \
-         Statistical Association, 47(260), 583\u{2013}621.",
+        "Kruskal, W. H., & Wallis, W. A. (1952). Use of ranks in one-criterion variance analysis. Journal of the \
+         American Statistical Association, 47(260), 583\u{2013}621.",
     ),
     (
         "Vehtari et al., 2017",
@@ -53,18 +54,19 @@ const SOURCES: [(&str, &str); 13] = [
     ),
     (
         "Vehtari et al., 2021",
-        "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & B\u{fc}rkner, P.-C. (2021). Rank-normalization, folding, and \
-         localization: An improved R-hat for assessing convergence of MCMC. Bayesian Analysis, 16(2), 667\u{2013}718.",
+        "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & B\u{fc}rkner, P.-C. (2021). Rank-normalization, \
+         folding, and localization: An improved R-hat for assessing convergence of MCMC. Bayesian Analysis, 16(2), \
+         667\u{2013}718.",
     ),
     (
         "Ward, 1963",
-        "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of the American Statistical \
-         Association, 58(301), 236\u{2013}244.",
+        "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of the American \
+         Statistical Association, 58(301), 236\u{2013}244.",
     ),
     (
         "Watanabe, 2010",
-        "Watanabe, S. (2010). Asymptotic equivalence of Bayes cross validation and widely applicable information criterion \
-         in singular learning theory. Journal of Machine Learning Research, 11, 3571\u{2013}3594.",
+        "Watanabe, S. (2010). Asymptotic equivalence of Bayes cross validation and widely applicable information \
+         criterion in singular learning theory. Journal of Machine Learning Research, 11, 3571\u{2013}3594.",
     ),
     (
         "Zhan et al., 2025",
@@ -120,7 +122,8 @@ fn classifier(coder: &Value) -> String {
     match text(&coder["method"]) {
         "knn" => format!("{vote}, following the method of the CPS annotation study (Andrews-Todd et al., 2022)"),
         _ => format!(
-            "a stacked classifier that combines {vote}, with word and character n-grams{encoder} and the neighbouring turns"
+            "a stacked classifier that combines {vote}, with a linear model of word and character n-grams, a \
+             convolutional network{encoder} and the neighbouring turns"
         ),
     }
 }
@@ -222,8 +225,8 @@ fn profiles(shelf: Shelf) -> Reading<String> {
     let outcomes = list(texts(&facts["outcomes"]).into_iter().map(spaced));
     if !outcomes.is_empty() {
         sentences += &format!(
-            " Profiles were compared on {outcomes} by tie-corrected Kruskal-Wallis tests (Kruskal & Wallis, 1952), with \
-             permutation p values that keep teams whole and Bonferroni-corrected post-hoc tests (Dunn, 1964)."
+            " Profiles were compared on {outcomes} by tie-corrected Kruskal-Wallis tests (Kruskal & Wallis, 1952), \
+             with permutation p values that keep teams whole and Bonferroni-corrected post-hoc tests (Dunn, 1964)."
         );
     }
     Ok(sentences)
@@ -236,7 +239,8 @@ fn comparison(shelf: Shelf) -> Reading<String> {
         true => format!("Counts from {whose} and automated codes were compared in the {teams} with every chat coded."),
         false => format!(
             "In the {teams} with every chat coded, profiles from {whose} and automated codes were compared both by \
-             clustering each (Ward, 1963) and by assigning both to the same centres, beside a baseline that ignores the text."
+             clustering each (Ward, 1963) and by assigning both to the same centres, beside a baseline that ignores \
+             the text."
         ),
     })
 }
@@ -262,9 +266,10 @@ fn fit(shelf: Shelf) -> Reading<String> {
         .filter(|&every| every > 1.0)
         .map(|every| format!(", keeping one draw in {every}"));
     Ok(format!(
-        "Answers of {players} to {items} were analysed with {} ({}) in the Team-CDM framework (Zhan et al., 2025).{extension}{} \
-         {} Sampling by Metropolis within Gibbs ran {chains} of {iterations}, of which {} were burn-in{}. The chains {}: \
-         the largest rank-normalised R-hat (Vehtari et al., 2021) was {} and the least bulk effective sample size {}.",
+        "Answers of {players} to {items} were analysed with {} ({}) in the Team-CDM framework (Zhan et al., \
+         2025).{extension}{} {} Sampling by Metropolis within Gibbs ran {chains} of {iterations}, of which {} were \
+         burn-in{}. The chains {}: the largest rank-normalised R-hat (Vehtari et al., 2021) was {} and the least bulk \
+         effective sample size {}.",
         text(&facts["model"]),
         text(&facts["description"]),
         covariates.unwrap_or_default(),
@@ -280,9 +285,9 @@ fn fit(shelf: Shelf) -> Reading<String> {
 fn ranking(shelf: Shelf) -> Reading<String> {
     let facts = shelf.facts("cdm_compare")?;
     Ok(format!(
-        "Models in the Team-CDM framework (Zhan et al., 2025), namely {}, were ranked within each kind of response by \
-         Pareto-smoothed leave-one-team-out cross-validation (Vehtari et al., 2017), with latent variables integrated out, \
-         beside WAIC (Watanabe, 2010) and DIC. {}{}",
+        "Models in the Team-CDM framework (Zhan et al., 2025), namely {}, were ranked within each kind of response \
+         by Pareto-smoothed leave-one-team-out cross-validation (Vehtari et al., 2017), with latent variables \
+         integrated out, beside WAIC (Watanabe, 2010) and DIC. {}{}",
         texts(&facts["models"]).join(", "),
         priors(facts),
         if facts["converged"] == true { "" } else { " Not all of these fits converged." },

@@ -10,7 +10,7 @@ use crate::report::words::{count, counted, fixed, list};
 /// The columns that say what was simulated and fitted, and how to name one of their values.
 const FACTORS: [(&str, &str); 6] = [
     ("model", "{}"),
-    ("analysis", "fitted: {}"),
+    ("analysis", "{}"),
     ("teams", "{} teams"),
     ("items", "{} items of each kind"),
     ("team_size", "teams of {}"),
@@ -21,7 +21,7 @@ const MOST_PANELS: usize = 12;
 /// A measure that is plotted: its `parameter` and `measure`, its name, and how to read it.
 type Measure = ([&'static str; 2], &'static str, &'static str);
 
-const MEASURES: [Measure; 10] = [
+const MEASURES: [Measure; 11] = [
     (["g", "rmse"], "RMSE of guessing", "Lower is better."),
     (["h", "rmse"], "RMSE of non-slipping", "Lower is better."),
     (["attributes", "caa"], "Attribute accuracy (CAA)", "The share of attributes classified rightly."),
@@ -30,6 +30,7 @@ const MEASURES: [Measure; 10] = [
     (["tau", "rmse"], "RMSE of tau", "Lower is better."),
     (["tau", "correlation"], "Correlation of tau with its true value", "Higher is better."),
     (["tau", "coverage"], "Coverage of tau", "The share of 95% intervals that hold the true value."),
+    (["coef", "rmse"], "RMSE of the coefficients", "Lower is better."),
     (["coef", "power"], "Power for the coefficients", "The share of 95% intervals that exclude zero."),
     (["marginal", "loo_best"], "Share of wins by LOO", "How often an analysis beat all others of the same data."),
 ];
@@ -54,7 +55,15 @@ fn opening(shelf: Shelf, section: &mut Section) -> Reading<()> {
 }
 
 fn named(row: &Record, factors: &[(&str, &str)]) -> String {
-    factors.iter().map(|(column, name)| name.replace("{}", row.text(column))).collect::<Vec<_>>().join(", ")
+    let name = |&(column, name): &(&str, &str)| match (column, row.text(column)) {
+        ("analysis", "true") => "True model".into(),
+        ("analysis", "a") => "Tau fixed (a)".into(),
+        ("analysis", "b") => "No team cognition (b)".into(),
+        ("analysis", "individual") => "Individual items only".into(),
+        ("analysis", "teamwork") => "Teamwork items only".into(),
+        (_, value) => name.replace("{}", value),
+    };
+    factors.iter().map(name).collect::<Vec<String>>().join(", ")
 }
 
 /// The first factor that varies runs across, the second gives the series, and the rest the panels. `all` settles

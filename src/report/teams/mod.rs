@@ -4,6 +4,7 @@ mod feedback;
 
 use std::io::Write;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use indexmap::{IndexMap, IndexSet};
@@ -54,7 +55,7 @@ pub fn view(shelf: Shelf, events: &Reading<Events>, section: &mut Section) -> Op
         ("profiles.csv", "team player profile #probability"),
         ("cdm-players.csv", "team player #mastery_* #ability*"),
         ("cdm-teams.csv", "team #tau #tau_lower #tau_upper tau_status verdict statement"),
-        ("levels.csv", "team level #solved #seconds"),
+        ("levels.csv", "team level #solved"),
     ]
     .map(|(file, columns)| shelf.table(file, columns).inspect_err(|gap| section.leave_out(gap)).unwrap_or_default());
     let [roster, profiles, mastery, diagnoses, levels] = tables.each_ref().map(|rows| grouped(rows, "team"));
@@ -69,12 +70,19 @@ pub fn view(shelf: Shelf, events: &Reading<Events>, section: &mut Section) -> Op
     if names.is_empty() {
         return None;
     }
-    if names.len() < all.len() {
+    let unlisted = events.iter().flat_map(|events| &events.team_names).filter(|name| !all.contains(name.as_str()));
+    let total = all.len() + unlisted.count();
+    if names.len() < total {
         section.blocks.push(Block::Note(format!(
             "To keep this page quick, it holds the first {} of {}. The figures and result files cover them all.",
             count(names.len() as f64),
-            counted(all.len() as f64, "team"),
+            counted(total as f64, "team"),
         )));
+    }
+
+    if shelf.facts("cdm").is_ok_and(|facts| facts["converged"] != true) {
+        let note = "The fit has not converged, so do not pass on the mastery or verdicts shown here.";
+        section.blocks.push(Block::Note(note.into()));
     }
 
     let is_cps = shelf.part("coding").is_ok_and(|part| part["settings"]["scheme"] == "CPS");
@@ -149,7 +157,7 @@ impl Team<'_> {
     }
 
     fn pack(&self, events: Option<&Events>, is_cps: bool) -> String {
-        let level = |row: &&Record| json!({ "level": row.text("level"), "solved": row.number("solved"), "seconds": row.number("seconds") });
+        let level = |row: &&Record| json!({ "level": row.text("level"), "solved": row.number("solved") });
         let about = json!({
             "members": self.members.iter().map(|(id, member)| self.describe(id, member, events)).collect::<Value>(),
             "levels": self.levels.iter().map(level).collect::<Value>(),
@@ -160,6 +168,6 @@ impl Team<'_> {
         let (head, transcript) = (format!("[{about},["), self.log.map_or(&[][..], |log| &log.transcript));
         let mut gzip = GzEncoder::new(Vec::new(), Compression::new(4));
         let written = [head.as_bytes(), transcript, b"]]"].into_iter().try_for_each(|bytes| gzip.write_all(bytes));
-        super::base64::encode(&written.and_then(|()| gzip.finish()).expect("writing to memory"))
+        BASE64_STANDARD.encode(written.and_then(|()| gzip.finish()).expect("writing to memory"))
     }
 }

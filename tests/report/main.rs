@@ -1,0 +1,29 @@
+//! The report: its words, its page in a browser, its workbook, and the snippets that load its tables.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod browser;
+mod damaged;
+mod limits;
+mod opening;
+mod page;
+mod snippets;
+mod studies;
+mod workbook;
+
+use std::io::Write;
+use std::process::Command;
+
+/// Whether a command that only probes for a tool succeeds. If not, the test says that it is skipped, or fails
+/// where `COLLABSCOPE_REQUIRE_TOOLS` is set.
+fn has_tool(name: &str, probe: &[&str]) -> bool {
+    if Command::new(probe[0]).args(&probe[1..]).output().is_ok_and(|output| output.status.success()) {
+        return true;
+    }
+    assert!(std::env::var_os("COLLABSCOPE_REQUIRE_TOOLS").is_none(), "{name} is required and was not found");
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    // The harness hides what `eprintln!` prints in a test that passes.
+    writeln!(std::io::stderr(), "SKIPPED {test}: it needs {name}").unwrap();
+    false
+}
