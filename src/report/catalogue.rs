@@ -1,7 +1,7 @@
 //! What each result table is, and which of its columns are text however much they look like numbers.
 
 /// Each table's file name without `.csv`, and what it holds, in the order of the workbook's sheets.
-const TABLES: [(&str, &str); 57] = [
+const TABLES: [(&str, &str); 60] = [
     ("codes", "Each code's name, count and share"),
     ("counts", "Each player's count of each code"),
     ("expected-counts", "The same, summed from the coder's probabilities"),
@@ -30,6 +30,9 @@ const TABLES: [(&str, &str); 57] = [
     ("validation-posthoc", "Dunn's tests between profiles"),
     ("validation-values", "Each player's outcomes"),
     ("comparison-counts", "Counts and shares under both codings"),
+    ("human-counts", "Each compared player's counts from the reference codes"),
+    ("automated-counts", "The same from the most probable codes"),
+    ("automated-expected-counts", "The same, summed from the coder's probabilities"),
     ("comparison-correlations", "Correlations of counts within and between codings"),
     ("comparison-correlation-matrix", "The same as a matrix"),
     ("comparison-centres", "The profiles under both codings"),
@@ -63,9 +66,8 @@ const TABLES: [(&str, &str); 57] = [
 
 /// Tables with a column per code, item or measure, which the user may have named anything, and how many columns
 /// of labels come before those.
-const WIDE: [(&str, usize); 8] = [
+const WIDE: [(&str, usize); 7] = [
     ("counts", 2),
-    ("expected-counts", 2),
     ("ena", 6),
     ("covariates", 1),
     ("confusion-matrix", 1),
@@ -87,6 +89,8 @@ pub fn entry(table: &str) -> (usize, &'static str) {
 /// Whether the column at position `at` of `table` stays text.
 pub fn is_text(table: &str, at: usize, header: &str) -> bool {
     let is_named = TEXT_COLUMNS.split_whitespace().any(|name| name == header);
+    // Each coding has a table of counts of the same shape.
+    let table = if table.ends_with("-counts") && table != "comparison-counts" { "counts" } else { table };
     match WIDE.iter().find(|(name, _)| *name == table) {
         Some(&(_, labels)) => at < labels && !matches!((table, header), ("ena", "line" | "time")),
         None => is_named || (table, header) == ("cdm-items", "attributes"),

@@ -31,11 +31,9 @@ fn the_demo_says_first_that_it_is_simulated_and_credits_no_human() {
         &opening,
         &[&kappa, "model-written, model-labelled", "collabscope review", "blind sample", "M8 converged"],
     );
-    // The statement itself says that the codes stand in for a human's.
-    assert_eq!(
-        html(demo()).split("<script").next().unwrap().replace("a human&#39;s", "").to_lowercase().find("human"),
-        None
-    );
+    // The statement says that the codes stand in for a human's, and the list of files has the name human-counts.
+    let page = html(demo()).split("<script").next().unwrap().replace("a human&#39;s", "").replace(">human-counts<", "");
+    assert_eq!(page.to_lowercase().find("human"), None);
     assert!(html(demo()).len() < 10_000_000);
 }
 
@@ -92,7 +90,7 @@ fn a_fit_that_has_not_converged_says_so_before_its_findings() {
     assert_says(after, &[&format!("{best} predicts new teams best")]);
     assert_says(
         &words(&dir.path("out"), "methods"),
-        &["2 chains of 200 iterations", "did not converge", "Dirichlet(1)"],
+        &["2 chains of 200 iterations", "did not converge", "Psychometrika", "Dirichlet(1)"],
     );
     assert!(figures(&dir.path("out")).contains(&"cdm-ranking".to_owned()));
 }

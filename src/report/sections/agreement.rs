@@ -9,7 +9,7 @@ use crate::report::section::{Concern, Grid, Section, Show};
 use crate::report::shelf::{Gap, Reading, Record, Shelf, grouped, number, text, texts};
 use crate::report::words::{capitalised, count, counted, fixed, list, p_clause, percent, spaced, with_interval};
 
-/// A code with a lower kappa is named among the cautions.
+/// A code whose kappa, as printed, is lower is named among the cautions.
 const WEAK_KAPPA: f64 = 0.6;
 /// A band of confidence with fewer chats would show only noise.
 const LEAST_IN_BAND: f64 = 10.0;
@@ -73,9 +73,7 @@ fn headline(shelf: Shelf, section: &mut Section) -> Reading<()> {
         (&facts["left_out_as_trained_on"], "the coder was trained on them"),
     ] {
         let rows = Some(number(left_out)).filter(|&rows| rows > 0.0).map(|rows| counted(rows, "row"));
-        section
-            .trust
-            .extend(rows.map(|rows| (Concern::Note, format!("The agreement leaves out {rows} because {why}."))));
+        section.trust.extend(rows.map(|rows| (Concern::Note, format!("Kappa leaves out {rows} because {why}."))));
     }
     let (bowker, pair) = (&agreement["bowker"], &agreement["bowker_pairs"][0]);
     if number(&bowker["p"]) < 0.05 && pair.is_object() {
@@ -167,7 +165,7 @@ fn statistics(shelf: Shelf, section: &mut Section) -> Reading<()> {
 
 fn by_code(shelf: Shelf, section: &mut Section) -> Reading<()> {
     let rows = main_rows(shelf, "agreement-by-code.csv", "code #n_first #n_second #precision #recall #f1 #kappa note")?;
-    let weak = rows.iter().filter(|row| row.number("kappa") < WEAK_KAPPA);
+    let weak = rows.iter().filter(|row| (100.0 * row.number("kappa")).round() < 100.0 * WEAK_KAPPA);
     let weak = list(weak.map(|row| format!("{} ({})", row.text("code"), fixed(row.number("kappa"), 2))));
     if !weak.is_empty() {
         section.trust.push((Concern::Caution, format!("Kappa is under {WEAK_KAPPA} for {weak}.")));

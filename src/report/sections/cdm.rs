@@ -115,7 +115,7 @@ fn attributes(shelf: Shelf, section: &mut Section) -> Reading<()> {
     let rows = shelf.rows("cdm-attributes.csv", "attribute #items #prevalence #lower #upper #accuracy #consistency")?;
     let shares =
         rows.iter().map(|row| format!("{} for {}", percent(row.number("prevalence")), spaced(row.text("attribute"))));
-    section.findings.push(format!("The share of players with mastery is {}.", list(shares)));
+    section.findings.push(format!("The estimated share of players with mastery is {}.", list(shares)));
     let columns = [
         ("Attribute", Show::Text("attribute")),
         ("Items", Show::Count("items")),

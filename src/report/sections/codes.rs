@@ -19,6 +19,9 @@ pub fn section(shelf: Shelf, events: &Reading<Events>) -> Section {
 }
 
 fn coder(shelf: Shelf, section: &mut Section) -> Reading<()> {
+    if shelf.facts("coding")?["chats"] == 0 {
+        return Err(Gap::NotMade);
+    }
     let coder = &shelf.part("coding")?["settings"]["coder"];
     let (method, chats) = (text(&coder["method"]), counted(number(&coder["training_chats"]), "coded chat"));
     section.trust.push(match text(&coder["source"]) {

@@ -152,11 +152,13 @@ fn coding(shelf: Shelf) -> Reading<String> {
         .into(),
         _ => format!("It was trained on {examples} coded chats of {of_teams} in this study."),
     };
-    let mut sentences = format!(
-        "The logs held {events} of {players} in {teams}, which were coded with {scheme}. Chats were normalised (case, \
-         numbers, names, slang and spelling) and coded by {}. {training}",
-        classifier(coder),
-    );
+    let mut sentences = format!("The logs held {events} of {players} in {teams}, which were coded with {scheme}.");
+    if facts["chats"] != 0 {
+        let coder = classifier(coder);
+        sentences += &format!(
+            " Chats were normalised (case, numbers, names, slang and spelling) and coded by {coder}. {training}"
+        );
+    }
     sentences.extend(has_actions.then_some(" Actions were coded by the scheme's rules."));
     if number(&facts["human_coded_events"]) > 0.0 {
         let (whose, events) = (shelf.reference(), counted(number(&facts["human_coded_events"]), "event"));
@@ -222,7 +224,9 @@ fn profiles(shelf: Shelf) -> Reading<String> {
          (Hennig, 2007) over {replicates} bootstrap replicates{redrawn}.",
         so_many(facts, "players"),
     );
-    let outcomes = list(texts(&facts["outcomes"]).into_iter().map(spaced));
+    let tests = shelf.table("validation.csv", "outcome #h").unwrap_or_default();
+    let outcomes =
+        list(tests.iter().filter(|test| test.number("h").is_finite()).map(|test| spaced(test.text("outcome"))));
     if !outcomes.is_empty() {
         sentences += &format!(
             " Profiles were compared on {outcomes} by tie-corrected Kruskal-Wallis tests (Kruskal & Wallis, 1952), \
@@ -262,12 +266,22 @@ fn fit(shelf: Shelf) -> Reading<String> {
             true => " The published models are for dyads; teams of other sizes use collabscope's extension of them.",
             false => "",
         };
+    let framework = if text(&facts["description"]).contains("Team-CDM") {
+        " in the Team-CDM framework (Zhan et al., 2025)"
+    } else {
+        ""
+    };
+    let base = if facts["base"] == "LLM" && facts["q_matrix"].is_object() {
+        " Its base is the linear logistic model (LLM)."
+    } else {
+        ""
+    };
     let thinning = Some(number(&facts["thinning"]))
         .filter(|&every| every > 1.0)
         .map(|every| format!(", keeping one draw in {every}"));
     Ok(format!(
-        "Answers of {players} to {items} were analysed with {} ({}) in the Team-CDM framework (Zhan et al., \
-         2025).{extension}{} {} Sampling by Metropolis within Gibbs ran {chains} of {iterations}, of which {} were \
+        "Answers of {players} to {items} were analysed with {} ({}){framework}.{base}{extension}{} {} \
+         Sampling by Metropolis within Gibbs ran {chains} of {iterations}, of which {} were \
          burn-in{}. The chains {}: the largest rank-normalised R-hat (Vehtari et al., 2021) was {} and the least bulk \
          effective sample size {}.",
         text(&facts["model"]),

@@ -93,7 +93,7 @@ fn sizes(shelf: Shelf, section: &mut Section) -> Reading<()> {
         ("Mean probability", Show::Fixed("mean_probability", 2)),
     ];
     let caption = "Stability is the mean Jaccard similarity over bootstrap replicates; under 0.6 a profile is \
-                   unstable. The last column is its members' mean probability of belonging to it.";
+                   unstable. The mean probability is its members', of belonging to it.";
     section.table(Grid::of("Size and stability of the profiles", &rows, &columns).captioned(caption));
     Ok(())
 }

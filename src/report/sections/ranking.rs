@@ -31,14 +31,22 @@ fn convergence(shelf: Shelf, section: &mut Section) -> Reading<()> {
     Ok(())
 }
 
+/// The answers that a value of the column `data` stands for.
+fn answers(data: &str) -> String {
+    if data.ends_with("items") { format!("answers to the {data}") } else { format!("{data} answers") }
+}
+
 fn finding(data: &str, models: &[&Record]) -> Option<String> {
-    let (best, others) = models.split_first().filter(|(_, others)| !others.is_empty())?;
+    let ((best, others), data) = (models.split_first()?, answers(data));
+    if others.is_empty() {
+        return Some(format!("Only {} was fitted to the {data}, so it is not ranked.", best.text("model")));
+    }
     let close = others.iter().filter(|row| row.number("difference") <= 2.0 * row.number("difference_se"));
     let rest = match list(close.map(|row| row.text("model"))) {
         none if none.is_empty() => "and leads every other model by over two standard errors".to_owned(),
         close => format!("but is within two standard errors of {close}, which is no clear preference"),
     };
-    Some(format!("For the {data} answers, {} predicts new teams best, {rest}.", best.text("model")))
+    Some(format!("For the {data}, {} predicts new teams best, {rest}.", best.text("model")))
 }
 
 fn ranking(shelf: Shelf, section: &mut Section) -> Reading<()> {
@@ -50,7 +58,7 @@ fn ranking(shelf: Shelf, section: &mut Section) -> Reading<()> {
         RowChart { axis: "LOO above the best model (deviance)".into(), reaching: vec![0.0], ..RowChart::default() };
     for (data, models) in grouped(rows.iter().filter(is_main), "data") {
         section.findings.extend(finding(data, &models));
-        chart.rows.push(Row::new(format!("{} answers", capitalised(data))));
+        chart.rows.push(Row::new(capitalised(&answers(data))));
         chart.rows.extend(models.iter().map(|row| {
             let (gap, margin) = (row.number("difference"), 2.0 * row.number("difference_se"));
             Row::new(row.text("model")).with(0, Mark::Dot([gap, gap - margin, gap + margin]), fixed(gap, 1))
