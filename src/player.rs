@@ -42,8 +42,15 @@ pub struct Roster<'a> {
     by_team: FxHashMap<String, Vec<usize>>,
 }
 
-fn loose_id(id: &str) -> String {
-    without_host(id).to_lowercase()
+/// An id without what varies when people type it: letter case, the Unicode form of its letters, a final full stop
+/// and a portal's host.
+pub(crate) fn loose_id(id: &str) -> String {
+    let id = without_host(id).trim_end_matches('.');
+    if id.is_ascii() {
+        id.to_ascii_lowercase()
+    } else {
+        tokenizers::NormalizedString::from(id).nfkc().get().to_lowercase()
+    }
 }
 
 /// A team's id without the date, and any number after it, that the log reader gave it.
@@ -60,7 +67,7 @@ impl<'a> Roster<'a> {
         for (index, player) in players.iter().enumerate() {
             roster.by_id.entry(loose_id(&player.id)).or_default().push(index);
             for name in [Some(player.team.as_str()), undated(&player.team)].into_iter().flatten() {
-                roster.by_team.entry(name.to_lowercase()).or_default().push(index);
+                roster.by_team.entry(loose_id(name)).or_default().push(index);
             }
         }
         roster
@@ -104,7 +111,7 @@ impl<'a> Roster<'a> {
     }
 
     fn named(&self, team: &str) -> Vec<usize> {
-        self.by_team.get(&team.to_lowercase()).cloned().unwrap_or_default()
+        self.by_team.get(&loose_id(team)).cloned().unwrap_or_default()
     }
 
     fn prefer(&self, found: Vec<usize>, is_exact: impl Fn(&Player) -> bool) -> Vec<usize> {

@@ -61,7 +61,7 @@ def normalise_all(log: pd.DataFrame, chats: pd.DataFrame) -> list[str]:
 def learn_vectors(normalised: list[str], epochs: int, prefix: Path) -> None:
     """Runs `fasttext skipgram` with collabscope's settings, and far fewer buckets than its slow default."""
     prefix.with_suffix(".txt").write_text("\n".join(normalised) + "\n")
-    options = f"-dim 96 -epoch {epochs} -minCount 1 -t 0.0003 -bucket 100000 -thread 1 -verbose 0"
+    options = f"-dim 64 -epoch {epochs} -minCount 1 -t 0.0003 -bucket 100000 -thread 1 -verbose 0"
     files = ["-input", str(prefix.with_suffix(".txt")), "-output", str(prefix)]
     subprocess.run(["fasttext", "skipgram", *files, *options.split()], check=True)
 

@@ -8,6 +8,7 @@ use ndarray::s;
 use serde::{Deserialize, Serialize};
 
 use crate::embed::Matrix;
+use crate::text::key;
 
 /// Similarities this close are tied. It is far above rounding error and far below any real difference.
 const TIE: f32 = 1e-6;
@@ -22,7 +23,15 @@ pub(super) struct Coded<'a> {
     pub class: usize,
 }
 
-/// The coded chats, with identical ones counted together, in the order of their normalised text.
+/// The coded chats with one normalised text.
+struct Group<'a> {
+    mean: &'a [f32],
+    typed: &'a str,
+    counts: BTreeMap<u8, u32>,
+}
+
+/// The coded chats, with identical ones counted together. They are in the order of their text's hash, so that
+/// the first block is a fair sample and soon rules out most of the rest.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Examples {
     vectors: Matrix,
@@ -43,21 +52,22 @@ pub(super) struct Neighbour {
 impl Examples {
     pub fn new<'a>(chats: impl Iterator<Item = Coded<'a>>, dimensions: usize, classes: usize) -> Self {
         let mut totals = vec![0; classes];
-        let mut groups: BTreeMap<String, (&[f32], &str, BTreeMap<u8, u32>)> = BTreeMap::new();
+        let mut groups: BTreeMap<(u64, String), Group> = BTreeMap::new();
         for chat in chats {
             totals[chat.class] += 1;
             let Some(mean) = chat.mean else { continue };
-            let (_, typed, counts) = groups.entry(chat.normalized).or_insert((mean, chat.typed, BTreeMap::new()));
+            let new = Group { mean, typed: chat.typed, counts: BTreeMap::new() };
+            let Group { typed, counts, .. } = groups.entry((key(0, &chat.normalized), chat.normalized)).or_insert(new);
             *typed = chat.typed.min(*typed);
             *counts.entry(chat.class as u8).or_default() += 1;
         }
         Self {
-            vectors: Matrix::from_rows(dimensions, groups.values().map(|group| group.0)),
+            vectors: Matrix::from_rows(dimensions, groups.values().map(|group| group.mean)),
             counts: groups
                 .values()
-                .map(|group| group.2.iter().map(|(&class, &count)| (class, count)).collect())
+                .map(|group| group.counts.iter().map(|(&class, &count)| (class, count)).collect())
                 .collect(),
-            texts: groups.values().map(|group| group.1.to_owned()).collect(),
+            texts: groups.values().map(|group| group.typed.to_owned()).collect(),
             totals,
         }
     }
@@ -143,33 +153,43 @@ impl Examples {
     }
 }
 
-/// Merges a block of similarities into a sorted list. Few beat the list's last, so most are passed 16 at a time.
+/// Merges a block of similarities into a sorted list. Few beat the list's last, so most are passed 32 at a time.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx2", "x86_64+avx2"))]
 fn keep_best(best: &mut Vec<Neighbour>, similarities: &[f32], first: u32, most: usize) {
+    const LANES: usize = 32;
     let floor_of = |best: &[Neighbour]| best.get(most - 1).map_or(f32::NEG_INFINITY, |last| last.similarity - TIE);
     let mut floor = floor_of(best);
-    let mut offer = |floor: &mut f32, example: usize, similarity: f32| {
-        if similarity >= *floor {
-            let neighbour = Neighbour { example: first + example as u32, similarity };
+    let (groups, rest) = similarities.as_chunks::<LANES>();
+    if best.is_empty() && most <= LANES {
+        // Each lane's maximum is another example's, so the `most`th of them is a floor to start from.
+        let mut tops = [f32::NEG_INFINITY; LANES];
+        for values in groups {
+            tops = std::array::from_fn(|lane| if values[lane] > tops[lane] { values[lane] } else { tops[lane] });
+        }
+        floor = *tops.select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1 - TIE;
+    }
+    let mut offer = |floor: &mut f32, start: usize, values: &[f32]| {
+        let mut hits =
+            values.iter().enumerate().fold(0_u32, |hits, (lane, &value)| hits | u32::from(value >= *floor) << lane);
+        while hits != 0 {
+            let lane = hits.trailing_zeros() as usize;
+            let neighbour = Neighbour { example: first + (start + lane) as u32, similarity: values[lane] };
             let mut at = best.len();
             best.push(neighbour);
-            while at > 0 && best[at - 1].similarity < similarity {
+            while at > 0 && best[at - 1].similarity < neighbour.similarity {
                 best[at] = best[at - 1];
                 at -= 1;
             }
             best[at] = neighbour;
-            *floor = floor_of(best);
-            while best.pop_if(|last| last.similarity < *floor).is_some() {}
-        }
-    };
-    let (groups, rest) = similarities.as_chunks::<16>();
-    for (group, values) in groups.iter().enumerate() {
-        let mut hits = (0..16).fold(0_u16, |hits, lane| hits | u16::from(values[lane] >= floor) << lane);
-        while hits != 0 {
-            let lane = hits.trailing_zeros() as usize;
-            offer(&mut floor, 16 * group + lane, values[lane]);
             hits &= hits - 1;
         }
+        *floor = floor.max(floor_of(best));
+        while best.pop_if(|last| last.similarity < *floor).is_some() {}
+    };
+    for (group, values) in groups.iter().enumerate() {
+        if values.iter().fold(false, |any, &value| any | (value >= floor)) {
+            offer(&mut floor, LANES * group, values);
+        }
     }
-    rest.iter().enumerate().for_each(|(lane, &value)| offer(&mut floor, 16 * groups.len() + lane, value));
+    offer(&mut floor, LANES * groups.len(), rest);
 }

@@ -14,7 +14,7 @@ use super::word_vectors::{Keys, subword_keys, word_key};
 use super::{Matrix, WordVectors, add_scaled, dot};
 
 /// A multiple of the 16 lanes in which vectors are summed.
-const DIMENSIONS: usize = 96;
+const DIMENSIONS: usize = 64;
 const WINDOW: usize = 5;
 const NEGATIVES: usize = 5;
 const LEARNING_RATE: f32 = 0.05;

@@ -8,7 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reader::{Entry, LogReader, Role};
 use super::{Attempt, Event, Log, Symbol, Team, activity, teams};
-use crate::error::listed;
 use crate::player::Player;
 
 /// The day in UTC, for a time late enough to be a date and not a count of seconds.
@@ -42,7 +41,7 @@ pub(super) fn assemble(mut reader: LogReader) -> Log {
         add_team(&mut log, of_team, is_exported, is_exported || records_success);
     }
     log.rows.coded = log.events.len();
-    warn_of_oddities(&mut log);
+    warn_of_empty_chats(&mut log);
     log
 }
 
@@ -116,17 +115,9 @@ fn is_solved(entries: &[&Entry]) -> bool {
     entries.iter().any(|entry| entry.role == Role::Solved || entry.role == Role::GoalsMet && has_own_submit(entry))
 }
 
-fn warn_of_oddities(log: &mut Log) {
+fn warn_of_empty_chats(log: &mut Log) {
     let empty = log.events.iter().filter(|event| event.kind == Symbol::CHAT && event.text == Symbol::EMPTY).count();
     if empty > 0 {
         log.warnings.push(format!("{empty} chats have no text, so an automated code for them is a guess."));
-    }
-    let mut seen = FxHashSet::default();
-    let mut loose = log.players.iter().map(|player| (player, (player.team.to_lowercase(), player.id.to_lowercase())));
-    let twins: BTreeSet<&str> =
-        loose.by_ref().filter(|(_, key)| !seen.insert(key.clone())).map(|(player, _)| player.team.as_str()).collect();
-    if !twins.is_empty() {
-        let teams = listed(twins);
-        log.warnings.push(format!("In {teams}, ids that differ only in letter case are taken as different players."));
     }
 }

@@ -7,6 +7,7 @@ mod companions;
 mod exports;
 mod overlap;
 mod reader;
+mod spellings;
 mod teams;
 mod tidy;
 

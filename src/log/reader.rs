@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tidy::{self, ColumnNames};
-use super::{Log, Origin, RowAccount, Symbol, Symbols, assemble, exports, overlap};
+use super::{Log, Origin, RowAccount, Symbol, Symbols, assemble, exports, overlap, spellings};
 use crate::error::{Error, Place, Result};
 use crate::table::{ReadOptions, Source, Table};
 
@@ -129,6 +129,9 @@ impl LogReader {
 
     /// Drops copies, forms the teams and orders their events. A log with nothing to code is an error.
     pub fn finish(mut self) -> Result<Log> {
+        for entries in [&mut self.tidy, &mut self.exported] {
+            self.warnings.extend(spellings::unify(entries, &self.symbols));
+        }
         overlap::drop_copies(&mut self)?;
         let log = assemble::assemble(self);
         log.check_not_empty()?;

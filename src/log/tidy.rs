@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::reader::{Entry, LogReader, Role};
 use super::{DOUBTFUL, Origin, Symbol, activity};
 use crate::error::{Error, Result};
-use crate::player::without_host;
-use crate::table::{Column, Row, Table};
+use crate::player::{loose_id, without_host};
+use crate::table::{Column, Table};
 
 /// The user's own names for the columns of the tidy layout. `None` means the usual name.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -104,7 +104,7 @@ impl Columns {
 
 /// A level as we name it: `Level 2` and `2.0` are `2`. The activity's own names get the paper's numbers.
 pub(super) fn level_name(cell: &str) -> Result<String, String> {
-    let lower = cell.to_lowercase();
+    let lower = loose_id(cell);
     if lower.starts_with(activity::PREFIX) {
         return activity::paper_level(cell).map(String::from);
     }
@@ -139,7 +139,9 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
         }
         let (team, id) = (reader.symbols.add(row.id(columns.team)?), without_host(row.id(columns.player)?));
         let (level_before, time_before) = latest.get(&team).copied().unwrap_or((first_level, None));
-        let level = match spellings.level(reader, &row, columns.level) {
+        let level_cell =
+            columns.level.filter(|&column| row.label(column).is_some()).map(|column| row.id(column)).transpose()?;
+        let level = match spellings.level(reader, level_cell) {
             None => level_before,
             Some(Ok(level)) => level,
             Some(Err(why)) => {
@@ -178,8 +180,8 @@ struct Spellings {
 }
 
 impl Spellings {
-    fn level(&mut self, reader: &mut LogReader, row: &Row, column: Option<Column>) -> Option<Result<Symbol, String>> {
-        let cell = row.label(column?)?;
+    fn level(&mut self, reader: &mut LogReader, cell: Option<&str>) -> Option<Result<Symbol, String>> {
+        let cell = cell?;
         if !self.levels.contains_key(cell) {
             self.levels.insert(cell.into(), level_name(cell).map(|name| reader.symbols.add(&name)));
         }

@@ -130,6 +130,11 @@ impl Row<'_> {
     pub fn id(&self, column: Column) -> Result<&str> {
         match self.text(column) {
             "" => Err(self.cell_error(column, "the cell is empty", "Fill it in, or delete the row.")),
+            error @ ("#DIV/0!" | "#N/A" | "#NAME?" | "#NUM!" | "#REF!" | "#VALUE!") => Err(self.cell_error(
+                column,
+                format!("{error} is a spreadsheet's error"),
+                "Correct the cell, or delete the row.",
+            )),
             id => Ok(id),
         }
     }

@@ -1,0 +1,59 @@
+//! Joins the spellings of a team or player whose name was typed in more than one way.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::reader::Entry;
+use super::{Symbol, Symbols};
+use crate::error::listed;
+use crate::player::loose_id;
+
+/// Each spelling's uses, under the name that it spells.
+type Spellings<Key> = BTreeMap<Key, BTreeMap<Symbol, usize>>;
+
+/// The spelling used most, and of those the first in sorted order.
+fn commonest(uses: &BTreeMap<Symbol, usize>, symbols: &Symbols) -> Symbol {
+    let rank = |&(&spelling, &count): &(&Symbol, &usize)| (std::cmp::Reverse(count), symbols.get(spelling));
+    uses.iter().min_by_key(rank).map_or(Symbol::EMPTY, |(&spelling, _)| spelling)
+}
+
+/// Respells teams and players that differ only as [`loose_id`] allows, and returns a warning if there were any.
+/// Two spellings of a team must also share a player, since generated ids such as `aB` and `Ab` are two teams.
+pub(super) fn unify(entries: &mut [Entry], symbols: &Symbols) -> Option<String> {
+    let mut uses: FxHashMap<(Symbol, Symbol), usize> = FxHashMap::default();
+    entries.iter().for_each(|entry| *uses.entry((entry.team, entry.student)).or_default() += 1);
+    let loose = |symbol| loose_id(symbols.get(symbol));
+    let mut teams: Spellings<String> = BTreeMap::new();
+    let mut members: FxHashMap<Symbol, BTreeSet<String>> = FxHashMap::default();
+    for (&(team, student), count) in &uses {
+        *teams.entry(loose(team)).or_default().entry(team).or_default() += count;
+        members.entry(team).or_default().insert(loose(student));
+    }
+    let usual_team = |team: Symbol| {
+        let usual = commonest(&teams[&loose(team)], symbols);
+        if members[&usual].is_disjoint(&members[&team]) { team } else { usual }
+    };
+    let mut players: Spellings<(Symbol, String)> = BTreeMap::new();
+    for (&(team, student), count) in &uses {
+        *players.entry((usual_team(team), loose(student))).or_default().entry(student).or_default() += count;
+    }
+    let usual = |&(team, student): &(Symbol, Symbol)| {
+        let team = usual_team(team);
+        (team, commonest(&players[&(team, loose(student))], symbols))
+    };
+    let changes: FxHashMap<_, _> =
+        uses.keys().map(|typed| (*typed, usual(typed))).filter(|(from, to)| from != to).collect();
+    if changes.is_empty() {
+        return None;
+    }
+    for entry in entries {
+        (entry.team, entry.student) =
+            *changes.get(&(entry.team, entry.student)).unwrap_or(&(entry.team, entry.student));
+    }
+    let affected: BTreeSet<&str> = changes.values().map(|&(team, _)| symbols.get(team)).collect();
+    Some(format!(
+        "In {}, a team or player is spelled in more than one way. The commonest spelling is used.",
+        listed(affected)
+    ))
+}
