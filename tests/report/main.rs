@@ -24,6 +24,6 @@ fn has_tool(name: &str, probe: &[&str]) -> bool {
     assert!(std::env::var_os("COLLABSCOPE_REQUIRE_TOOLS").is_none(), "{name} is required and was not found");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // The harness hides what `eprintln!` prints in a test that passes.
-    writeln!(std::io::stderr(), "SKIPPED {test}: it needs {name}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: it needs {name}\n").as_bytes()).unwrap();
     false
 }

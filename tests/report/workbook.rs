@@ -25,7 +25,10 @@ fn every_table_of_the_demo_is_a_sheet_with_the_same_cells() {
             match cell {
                 Data::Float(number) => assert_eq!(written.parse(), Ok(*number), "{name}"),
                 text => {
-                    assert!(*written == text.to_string() || written == format!("'{text}"), "{name}: {written} {text}")
+                    assert!(
+                        [text.to_string(), format!("'{text}")].contains(&written.to_owned()),
+                        "{name}: {written} {text}"
+                    )
                 }
             }
         }
