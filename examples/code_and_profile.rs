@@ -1,4 +1,4 @@
-// From a log to codes, profiles and covariates, with the library alone.
+//! From a log to codes, profiles and covariates, with the library alone.
 
 use collabscope::coder::{Coder, Resources};
 use collabscope::coding::{Coding, View};

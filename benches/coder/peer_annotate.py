@@ -6,7 +6,6 @@ Usage: peer_annotate.py train CODED_FOLDER MODEL_PREFIX, then peer_annotate.py a
 import sys
 from pathlib import Path
 
-import fasttext
 import numpy as np
 import pandas as pd
 from peer_text import embed, knn, learn_vectors, normalise_all
@@ -18,7 +17,7 @@ def train(folder: Path, prefix: Path) -> None:
     normalised = normalise_all(chats, chats)
     learn_vectors(normalised, 50, prefix)
     labels, codes = pd.factorize(chats.code)
-    vectors = embed(normalised, fasttext.load_model(f"{prefix}.bin"))
+    vectors = embed(normalised, prefix)
     reasons = np.array([f'"{text}" ({code})' for text, code in zip(chats.text, chats.code, strict=True)])
     np.savez(prefix, vectors=vectors, labels=labels, codes=np.array(codes, dtype=str), reasons=reasons)
 
@@ -30,7 +29,7 @@ def annotate(path: Path, prefix: Path, out: Path) -> None:
     is_chat = log.event == "chat"
     normalised = normalise_all(log, log[is_chat])
     which, distinct = pd.factorize(np.array(normalised, dtype=object))
-    queries = embed(list(distinct), fasttext.load_model(f"{prefix}.bin"))
+    queries = embed(list(distinct), prefix)
     shares, nearest = knn(queries, coder["vectors"], coder["labels"], len(coder["codes"]))
     log.loc[is_chat, "normalized"] = normalised
     log.loc[is_chat, "code"] = coder["codes"][shares.argmax(axis=1)][which]

@@ -5,8 +5,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any
 
+import fasttext
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
@@ -72,12 +72,15 @@ def unit(rows: Floats) -> Floats:
     return scaled
 
 
-def embed(texts: list[str], model: Any) -> Floats:
+def embed(texts: list[str], prefix: Path) -> Floats:
     """fastText's own sentence vector is the mean of unit-length word vectors."""
+    model = fasttext.load_model(f"{prefix}.bin")
     return unit(np.array([model.get_sentence_vector(text) for text in texts]))
 
 
-def knn(queries: Floats, examples: Floats, labels: npt.NDArray[np.int64], classes: int) -> tuple[Floats, Any]:
+def knn(
+    queries: Floats, examples: Floats, labels: npt.NDArray[np.int64], classes: int
+) -> tuple[Floats, npt.NDArray[np.int64]]:
     """Each class's share of the weighted vote of the 10 nearest examples, and the 3 nearest, by batched products."""
     shares, nearest = np.zeros((len(queries), classes), np.float32), np.zeros((len(queries), 3), int)
     for start in range(0, len(queries), 1024):

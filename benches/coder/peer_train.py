@@ -8,7 +8,6 @@ Usage: peer_train.py CODED_CSV SCRATCH_PREFIX
 import sys
 from pathlib import Path
 
-import fasttext
 import numpy as np
 import pandas as pd
 from peer_text import embed, knn, learn_vectors, normalise_all
@@ -38,7 +37,7 @@ def main(path: Path, prefix: Path) -> None:
     chats = pd.read_csv(path, dtype=str, keep_default_na=False)
     normalised = normalise_all(chats, chats)
     learn_vectors(normalised, 50, prefix)
-    means = embed(normalised, fasttext.load_model(f"{prefix}.bin"))
+    means = embed(normalised, prefix)
     labels, codes = pd.factorize(chats.code)
     fold = pd.factorize(chats.team, sort=True)[0] % 5
     votes = np.zeros((len(chats), len(codes)))

@@ -103,6 +103,8 @@ fn team_events<'a>(
     for (&player, kind) in names.iter().zip(kinds) {
         let teammates: Vec<&str> = names.iter().copied().filter(|&name| name != player).collect();
         for (code, mean, sd) in &kind.counts {
+            // At the published SDs the profiles overlap too much to be found again.
+            let sd = sd / 2.0;
             let count = Gamma::new((mean / sd).powi(2), sd * sd / mean).map_or(*mean, |counts| counts.sample(rng));
             for _ in 0..count.round() as usize {
                 let moments = match code.as_str() {
@@ -167,7 +169,7 @@ pub(super) fn simulate(rng: &mut ChaCha8Rng) -> Result<(Sheet, Vec<Team>)> {
             kind.counts.iter().find(|(code, ..)| code == "SSI").map_or(0.0, |(_, mean, _)| (mean - 16.0) / 12.0)
         };
         let abilities: Vec<f64> =
-            kinds.iter().map(|kind| sharing(kind) * 0.6 + rng.sample::<f64, _>(StandardNormal)).collect();
+            kinds.iter().map(|kind| sharing(kind) * 0.8 + rng.sample::<f64, _>(StandardNormal)).collect();
         let levels = (2.9 + 0.4 * abilities.iter().sum::<f64>()).round().clamp(1.0, 4.0) as usize;
         let events = team_events(&names, &kinds, levels, &pool, rng);
         write_team(&mut sheet, &id, &events, number <= CODED_TEAMS, rng.gen_bool(0.3), rng);

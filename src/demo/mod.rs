@@ -1,7 +1,7 @@
 //! A simulated study of the annotation paper's size. No person took part in it.
 //!
-//! Players are drawn from the paper's four profiles, and their chats from a model-written pool that shares no line
-//! with the starter coder's training chats. The answers follow M8, with tau set by what each team said.
+//! Players are drawn from the paper's four profiles, at half their SDs, and their chats from a model-written pool
+//! that shares no line with the starter coder's training chats. The answers follow M8, with tau set by what each team said.
 
 mod answers;
 mod events;

@@ -131,7 +131,9 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
     for row in table.rows() {
         let row = row?;
         reader.rows.total += 1;
-        let text = columns.text.map_or("", |column| row.text(column));
+        let text = columns
+            .text
+            .map_or("", |column| if reader.read_own_events { row.text(column) } else { row.verbatim(column) });
         let event = columns.event.and_then(|column| row.label(column));
         if text.is_empty() && event.is_none() {
             reader.leave_out("neither text nor event", 1);

@@ -118,7 +118,12 @@ impl Row<'_> {
 
     /// The cell as typed, without stray spaces. `NA` is text like any other.
     pub fn text(&self, column: Column) -> &str {
-        formula::unguard(self.record.cells.get(column.0).unwrap_or_default().trim())
+        formula::unguard(self.verbatim(column))
+    }
+
+    /// As [`Row::text`], but from a file that is not ours, in which an apostrophe before a formula is no guard.
+    pub fn verbatim(&self, column: Column) -> &str {
+        self.record.cells.get(column.0).unwrap_or_default().trim()
     }
 
     /// The cell, unless it is empty or spells a missing value.

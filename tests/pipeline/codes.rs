@@ -80,3 +80,15 @@ fn expected_counts_sum_to_each_players_events() {
         assert!((total(whole) - total(expected)).abs() < 1e-3 && whole != expected);
     }
 }
+
+#[test]
+fn a_formula_and_a_chat_that_looks_guarded_both_read_back_unchanged() {
+    let dir = Workdir::new();
+    dir.write("log.csv", "team,player,text\n=A,@x,=SUM(A1)\n=A,@x,'=x\n=A,@x,-3.2\n");
+    dir.run(&["annotate", "log.csv", "--out", "first"]);
+    dir.run(&["annotate", "first", "--out", "second"]);
+    for events in ["first", "second"].map(|out| dir.records(&format!("{out}/events.csv"))) {
+        assert_eq!(column(&events, "text"), ["'=SUM(A1)", "''=x", "-3.2"]);
+        assert_eq!([&events[0]["team"], &events[0]["player"]], ["'=A", "'@x"]);
+    }
+}

@@ -66,7 +66,7 @@ fn read_flat(export: &mut Export, table: &Table, label: Option<Column>) -> Resul
     let parameters = find_all(table, PARAMETERS)?;
     for row in table.rows() {
         let row = row?;
-        let cell = |column: Option<Column>| column.map_or("", |column| row.text(column));
+        let cell = |column: Option<Column>| column.map_or("", |column| row.verbatim(column));
         let [user, class, event, value, activity, packed] = fixed.map(cell);
         let packed: Value = match packed {
             "" => Value::Null,
@@ -118,7 +118,7 @@ fn read_converted(export: &mut Export, table: &Table, label: Option<Column>) -> 
         let row = row?;
         let is_given = |text: &&str| !text.starts_with("*** UNKNOWN FIELD");
         let [user, team, code_name, activity, first, second, third] =
-            columns.map(|column| column.map(|column| row.text(column)).filter(is_given).unwrap_or_default());
+            columns.map(|column| column.map(|column| row.verbatim(column)).filter(is_given).unwrap_or_default());
         let code = row.number(data_code)?.unwrap_or_default() as u32;
         let unnamed = format!("DataCode {code}");
         let level = match level_number.filter(|_| activity.is_empty()) {
