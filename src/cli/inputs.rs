@@ -8,7 +8,7 @@ use collabscope::error::{Place, listed};
 use collabscope::folder::is_result_folder;
 use collabscope::log::{CODE_SHEET_HEADERS, ColumnNames, Log, LogReader};
 use collabscope::table::Source;
-use collabscope::text::Additions;
+use collabscope::text::{Additions, Lexicon};
 use collabscope::{Error, Result};
 
 use super::context::Context;
@@ -50,6 +50,7 @@ impl LogArgs {
     /// Reads the logs, with any `extra` ones, and all human codes. Those include the review sheets of the result
     /// folder `out`, so that a rerun never discards them.
     pub fn read(&self, context: &mut Context, out: Option<&Path>, extra: Vec<Source>) -> Result<Log> {
+        Lexicon::prepare();
         let mut reader = LogReader::new(self.columns.clone(), context.read_options.clone());
         let (mut skipped, mut companions) = (Vec::new(), Vec::new());
         for (path, is_named) in self.files()? {

@@ -109,14 +109,15 @@ impl Coding {
     /// Without `with_text`, no file holds a chat or any part of one.
     pub fn to_part(self: &Arc<Self>, view: View, with_text: bool) -> Part {
         let log = &self.log;
-        let codes = self.codes(View::Final);
-        let rows = EventRows {
+        let event_rows = || EventRows {
             coding: Arc::clone(self),
             files: log.file_names(),
             by_rule: self.codes_with(view, |turn| self.predictions.best(turn).0),
             planned: self.plan_chances(view, |turn| self.predictions.probabilities(turn)),
             with_text,
         };
+        let (rows, (codes, expected)) =
+            rayon::join(event_rows, || (self.codes(View::Final), self.expected_counts(View::Final)));
         let chats = self.chats.turns.len();
         let confidence: f64 = (0..chats).map(|turn| f64::from(self.predictions.best(turn).1)).sum();
         let mut part = Part::new("coding");
@@ -127,7 +128,7 @@ impl Coding {
         .sheet("levels.csv", log.levels_sheet())
         .sheet("plans.csv", self.plans_sheet(&codes))
         .sheet("counts.csv", count(log, &self.codebook, &codes).to_sheet())
-        .sheet("expected-counts.csv", self.expected_counts(View::Final).to_sheet())
+        .sheet("expected-counts.csv", expected.to_sheet())
         .sheet("codes.csv", self.codes_sheet(&codes))
         .bytes("codebook.toml", self.codebook.to_toml().into_bytes())
         .setting("scheme", self.codebook.name())

@@ -3,9 +3,11 @@
 //! The new manifest enters the staging folder last. Without it, an interrupted write is discarded and the
 //! earlier results stand. With it, every new file is whole, and the next command finishes the move.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 
 use sha2::{Digest, Sha256};
 
@@ -20,6 +22,8 @@ const STAGING: &str = ".collabscope-staging";
 pub(super) struct Staging {
     dir: PathBuf,
     pub path: PathBuf,
+    /// Each file goes to the disk while the next is being made.
+    flushes: RefCell<Vec<JoinHandle<io::Result<()>>>>,
 }
 
 struct Hashing<W>(W, Sha256);
@@ -70,7 +74,7 @@ impl Staging {
 
     /// Finishes or discards any interrupted write, and starts a new one.
     pub fn begin(dir: &Path) -> Result<Self> {
-        let staging = Self { dir: dir.to_owned(), path: dir.join(STAGING) };
+        let staging = Self { dir: dir.to_owned(), path: dir.join(STAGING), flushes: RefCell::default() };
         if staging.is_sealed() {
             staging.move_in()?;
         } else if staging.path.exists() {
@@ -88,7 +92,9 @@ impl Staging {
             let mut out = BufWriter::new(Hashing(File::create(&path)?, Sha256::new()));
             contents(&mut out)?;
             let Hashing(file, hash) = out.into_inner().map_err(io::IntoInnerError::into_error)?;
-            file.sync_data()?;
+            self.flushes
+                .borrow_mut()
+                .push(std::thread::Builder::new().stack_size(1 << 16).spawn(move || file.sync_data())?);
             Ok(hex(&hash.finalize()))
         };
         write().map_err(Error::writing(&self.dir.join(name)))
@@ -96,6 +102,9 @@ impl Staging {
 
     /// Makes the staged files the folder's contents, as `manifest` lists them.
     pub fn seal(self, manifest: &Manifest) -> Result<()> {
+        for flush in self.flushes.take() {
+            flush.join().expect("flushing does not panic").map_err(Error::writing(&self.dir))?;
+        }
         let text = serde_json::to_vec_pretty(manifest).expect("a manifest has string keys");
         write_atomically(&self.path.join(manifest::FILE), &text, false)?;
         self.move_in()

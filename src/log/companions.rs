@@ -79,7 +79,7 @@ impl LogReader {
         let (team, player) = (table.require("team", REMEDY)?, table.require("player", REMEDY)?);
         for row in table.rows() {
             let row = row?;
-            let (team, student) = (self.symbols.add(row.id(team)?), self.student(row.id(player)?));
+            let (team, student) = (self.symbols.add(row.id(team)?), self.symbols.add(&row.player_id(player)?));
             self.members.push(Entry { team, student, role: Role::Presence, ..Entry::default() });
         }
         Ok(())

@@ -48,7 +48,7 @@ fn merge(reader: &mut LogReader, entries: &mut Vec<Entry>, copies: &[(usize, usi
         is_copy[at] = true;
         if copy.is_codable() {
             reader.copies.insert(copy.origin, original.origin);
-            reader.leave_out(why, 1);
+            reader.leave_out(why);
         }
     }
     let mut is_copy = is_copy.into_iter();

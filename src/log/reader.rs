@@ -148,12 +148,8 @@ impl LogReader {
         Place::file(&self.files[origin.file as usize]).row(origin.row as usize)
     }
 
-    pub(super) fn leave_out(&mut self, why: &str, rows: usize) {
-        match self.rows.left_out.get_mut(why) {
-            Some(count) => *count += rows,
-            None if rows > 0 => drop(self.rows.left_out.insert(why.to_owned(), rows)),
-            None => {}
-        }
+    pub(super) fn leave_out(&mut self, why: &str) {
+        *self.rows.left_out.entry(why.to_owned()).or_default() += 1;
     }
 
     /// Stores the text and human label of an entry.
@@ -172,11 +168,11 @@ impl LogReader {
         Ok(())
     }
 
-    /// Stores a student's id, or its pseudonym.
-    pub(super) fn student(&mut self, id: &str) -> Symbol {
+    /// A student's id, or its pseudonym.
+    pub(super) fn student(&mut self, id: Symbol) -> Symbol {
         match &self.options.pseudonyms {
-            Some(key) if !id.is_empty() => self.symbols.add(&key.of(id)),
-            _ => self.symbols.add(id),
+            Some(key) if id != Symbol::EMPTY => self.symbols.add(&key.of(self.symbols.get(id))),
+            _ => id,
         }
     }
 }

@@ -136,30 +136,32 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
             .map_or("", |column| if reader.read_own_events { row.text(column) } else { row.verbatim(column) });
         let event = columns.event.and_then(|column| row.label(column));
         if text.is_empty() && event.is_none() {
-            reader.leave_out("neither text nor event", 1);
+            reader.leave_out("neither text nor event");
             continue;
         }
         let (team, id) = (reader.symbols.add(row.id(columns.team)?), without_host(row.id(columns.player)?));
-        let (level_before, time_before) = latest.get(&team).copied().unwrap_or((first_level, None));
+        let latest = latest.entry(team).or_insert((first_level, None));
+        let (level_before, time_before) = *latest;
         let level_cell =
             columns.level.filter(|&column| row.label(column).is_some()).map(|column| row.id(column)).transpose()?;
         let level = match spellings.level(reader, level_cell) {
             None => level_before,
             Some(Ok(level)) => level,
             Some(Err(why)) => {
-                reader.leave_out(&why, 1);
+                reader.leave_out(&why);
                 continue;
             }
         };
         let time = columns.time.map(|column| row.time(column)).transpose()?.flatten().or(time_before);
-        latest.insert(team, (level, time));
+        *latest = (level, time);
         let (role, kind) = event.map_or((Role::Codable, Symbol::CHAT), |event| spellings.kind(reader, event));
+        let code_name = reader.symbols.add(id);
         let mut entry = Entry {
             origin: Origin { file, row: row.line() as u32 },
             time,
             team,
-            student: reader.student(id),
-            code_name: reader.symbols.add(id),
+            student: reader.student(code_name),
+            code_name,
             level,
             kind,
             role,
@@ -168,7 +170,9 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
         };
         let label_in = |column: Option<Column>| column.and_then(|column| row.label(column));
         reader.fill(&mut entry, text, label_in(label).or(label_in(automated.filter(|_| kind == Symbol::CHAT))))?;
-        reader.leave_out("no code for this event: solved", usize::from(role == Role::Solved));
+        if role == Role::Solved {
+            reader.leave_out("no code for this event: solved");
+        }
         reader.tidy.push(entry);
     }
     Ok(None)
@@ -184,22 +188,23 @@ struct Spellings {
 impl Spellings {
     fn level(&mut self, reader: &mut LogReader, cell: Option<&str>) -> Option<Result<Symbol, String>> {
         let cell = cell?;
-        if !self.levels.contains_key(cell) {
-            self.levels.insert(cell.into(), level_name(cell).map(|name| reader.symbols.add(&name)));
-        }
-        self.levels.get(cell).cloned()
+        Some(match self.levels.get(cell) {
+            Some(known) => known.clone(),
+            None => {
+                self.levels.entry(cell.into()).or_insert(level_name(cell).map(|name| reader.symbols.add(&name))).clone()
+            }
+        })
     }
 
     fn kind(&mut self, reader: &mut LogReader, event: &str) -> (Role, Symbol) {
-        if !self.kinds.contains_key(event) {
+        self.kinds.get(event).copied().unwrap_or_else(|| {
             let meaning = match crate::table::fold(event).as_str() {
                 "solved" => (Role::Solved, Symbol::EMPTY),
                 "chat" | "message" | "sentmessage" => (Role::Codable, Symbol::CHAT),
                 name @ ("resistor" | "calculator" | "zoom" | "submit") => (Role::Codable, reader.symbols.add(name)),
                 _ => (Role::Codable, reader.symbols.add(&event.to_lowercase())),
             };
-            self.kinds.insert(event.into(), meaning);
-        }
-        self.kinds[event]
+            *self.kinds.entry(event.into()).or_insert(meaning)
+        })
     }
 }

@@ -37,6 +37,7 @@ pub(super) struct Record<'t> {
     pub row: usize,
     /// The record as written.
     pub raw: &'t str,
+    pub has_quote: bool,
     pub end: usize,
 }
 
@@ -66,10 +67,11 @@ impl<'t> Iterator for Records<'t> {
         let bytes = self.text.as_bytes();
         let is_line_end = |&at: &usize| bytes[at] == b'\r' || at == 0 || bytes[at - 1] != b'\r';
         self.row += 1 + (from..end - raw.len()).filter(is_line_end).count();
-        if let Some(tight) = without_spaces_before_quotes(raw, self.separator, &cells) {
+        let has_quote = raw.contains('"');
+        if has_quote && let Some(tight) = without_spaces_before_quotes(raw, self.separator, &cells) {
             cells = reader(&tight, self.separator).records().next()?.ok()?;
         }
-        Some(Record { cells, row: self.row, raw, end })
+        Some(Record { cells, row: self.row, raw, has_quote, end })
     }
 }
 

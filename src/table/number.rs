@@ -25,7 +25,8 @@ pub fn is_missing(cell: &str) -> bool {
     const SPELLINGS: [&str; 12] =
         ["", "na", "n/a", "n.a.", "<na>", "#n/a", "#null!", "nan", "null", ".", "-", "\u{2013}"];
     let cell = cell.trim();
-    SPELLINGS.iter().any(|spelling| cell.eq_ignore_ascii_case(spelling))
+    !cell.starts_with(|c: char| c.is_ascii_digit())
+        && SPELLINGS.iter().any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 
 pub(super) fn parse_flag(cell: &str) -> Option<bool> {

@@ -28,17 +28,17 @@ impl<'t> Rows<'t> {
     }
 
     fn check(&mut self, row: Row<'t>) -> Result<Row<'t>> {
-        let Record { cells, raw, .. } = &row.record;
+        let Record { cells, raw, has_quote, .. } = &row.record;
         let dialect = &self.table.dialect;
         let ends_file = !raw.ends_with(['\r', '\n']);
-        let spans_lines = cells.as_slice().contains('\n') || cells.as_slice().contains('\r');
+        let spans_lines = *has_quote && cells.as_slice().contains(['\n', '\r']);
         if (spans_lines || ends_file) && has_open_quote(raw, dialect.separator, spans_lines) {
             return Err(row.error(
                 "a quotation mark opens a cell and is not closed",
                 "If the file was cut short, export it again. Otherwise close the quote, or save the file from a spreadsheet.",
             ));
         }
-        if cells.iter().skip(dialect.headers.len()).any(|cell| !cell.trim().is_empty()) {
+        if (dialect.headers.len()..cells.len()).any(|extra| !cells[extra].trim().is_empty()) {
             return Err(row.error(
                 format!("the row has {} cells, but the header has {}", cells.len(), dialect.headers.len()),
                 format!("Put quotation marks around any text that contains {:?}.", char::from(dialect.separator)),
@@ -177,6 +177,9 @@ impl Row<'_> {
     }
 
     fn parse_number(&self, column: Column, cell: &str) -> Result<Option<f64>> {
+        if let Ok(whole) = cell.parse::<i64>() {
+            return Ok(Some(whole as f64));
+        }
         let decimal = match number::spelling(cell) {
             None => return Ok(None),
             Some(Spelling::Whole) => Decimal::Point,

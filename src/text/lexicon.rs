@@ -1,11 +1,12 @@
 //! The word lists: those built in, and what a user adds to them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::spelling::Speller;
+use super::spelling::{Speller, correct};
 use crate::error::{Place, Result, quoted};
 
 const SLANG: &str = include_str!("../../lexicons/slang.txt");
@@ -14,6 +15,11 @@ const TERMS: &str = include_str!("../../lexicons/terms.txt");
 const WORDS: &str = include_str!("../../lexicons/words.txt");
 /// A misspelling is corrected only to a word of this size or commoner.
 const COMMON: u8 = 35;
+
+static COMMON_WORDS: LazyLock<Speller> = LazyLock::new(|| {
+    let sized = WORDS.lines().filter_map(|line| line.rsplit_once(' '));
+    Speller::new(sized.filter_map(|(word, size)| Some((word, size.parse().ok().filter(|&size| size <= COMMON)?))))
+});
 
 /// A user's own entries, which go beyond or override the built-in lists.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -87,10 +93,16 @@ pub struct Lexicon<'a> {
     slang: FxHashMap<&'a str, &'a str>,
     terms: FxHashSet<&'a str>,
     words: &'a BTreeSet<String>,
+    /// The terms and the user's words.
     speller: Speller<'a>,
 }
 
 impl<'a> Lexicon<'a> {
+    /// Starts indexing the English words on another thread, so that they are ready once a log has been read.
+    pub fn prepare() {
+        rayon::spawn(|| _ = LazyLock::force(&COMMON_WORDS));
+    }
+
     /// The built-in lists with the user's `additions`.
     pub fn new(additions: &'a Additions) -> Self {
         let built_in = entries(SLANG).filter_map(|(_, line)| line.split_once(" = "));
@@ -98,15 +110,8 @@ impl<'a> Lexicon<'a> {
         let slang = built_in.filter(|(slang, _)| !additions.terms.contains(*slang)).chain(own).collect();
         let terms: FxHashSet<&str> =
             entries(TERMS).map(|(_, term)| term).chain(additions.terms.iter().map(String::as_str)).collect();
-        // Every run pays for this scan, and a search for single bytes is several times faster than `lines`.
-        let mut start = 0;
-        let sized = WORDS.bytes().enumerate().filter(|&(_, byte)| byte == b' ').filter_map(move |(space, _)| {
-            let word = &WORDS[std::mem::replace(&mut start, space + " 35\n".len())..space];
-            let size = WORDS.as_bytes()[space + 1..][..2].iter().fold(0, |size, digit| 10 * size + (digit - b'0'));
-            (size <= COMMON).then_some((word, size))
-        });
         let own_words = additions.words.iter().map(|word| (word.as_str(), COMMON));
-        let speller = Speller::new(terms.iter().map(|&term| (term, 0)).chain(sized).chain(own_words));
+        let speller = Speller::new(terms.iter().map(|&term| (term, 0)).chain(own_words));
         Self { slang, terms, words: &additions.words, speller }
     }
 
@@ -118,6 +123,6 @@ impl<'a> Lexicon<'a> {
 
     /// The word that a misspelling most likely stands for, with any slang expanded.
     pub(super) fn correct(&self, word: &str) -> Option<&str> {
-        self.speller.correct(word).and_then(|word| self.look_up(word))
+        correct([&COMMON_WORDS, &self.speller], word).and_then(|word| self.look_up(word))
     }
 }

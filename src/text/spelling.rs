@@ -47,31 +47,48 @@ impl<'a> Speller<'a> {
         }
         Self { by_length }
     }
+}
 
-    /// The nearest word by edits, a swap of neighbours being one. Ties go to the word with the same first letter,
-    /// then one with no new letter typed, then the commoner, the longer, and the first in the alphabet.
-    pub fn correct(&self, typed: &str) -> Option<&'a str> {
-        let set = letters(typed).filter(|_| (SHORTEST..=LONGEST).contains(&typed.len()))?;
-        (1..=if typed.len() >= TWO_SLIPS_FROM { 2 } else { 1 }).find_map(|slips| self.nearest(typed, set, slips))
-    }
-
-    fn nearest(&self, typed: &str, set: u64, slips: usize) -> Option<&'a str> {
-        // One slip adds at most one letter and takes at most one away.
-        let without_lowest = |bits: u64| bits & bits.wrapping_sub(1);
-        let is_near = |other: u64| {
-            let (added, lost) = (without_lowest(set & !other), without_lowest(other & !set));
-            added | lost == 0 || slips == 2 && without_lowest(added) | without_lowest(lost) == 0
-        };
+/// The nearest word of any of the `spellers` by edits, a swap of neighbours being one. Ties go to the word with the
+/// same first letter, then one with no new letter typed, then the commoner, the longer, and the first in the alphabet.
+pub(super) fn correct<'a>(spellers: [&Speller<'a>; 2], typed: &str) -> Option<&'a str> {
+    let set = letters(typed).filter(|_| (SHORTEST..=LONGEST).contains(&typed.len()))?;
+    let within = |slips: usize| {
         let mut ranked = Vec::new();
-        for same in &self.by_length[typed.len() - slips..=typed.len() + slips] {
-            for (at, &other) in same.letters.iter().enumerate().filter(|&(_, &other)| is_near(other)) {
+        for same in spellers.iter().flat_map(|speller| &speller.by_length[typed.len() - slips..=typed.len() + slips]) {
+            for at in near_sets(&same.letters, set, slips) {
                 let (word, rarity) = same.words[at];
                 if distance(typed, word) <= slips {
-                    let has_new_letter = (set & !other) as u32 != 0;
+                    let has_new_letter = (set & !same.letters[at]) as u32 != 0;
                     ranked.push((word[..1] != typed[..1], has_new_letter, rarity, std::cmp::Reverse(word.len()), word));
                 }
             }
         }
         ranked.into_iter().min().map(|rank| rank.4)
+    };
+    (1..=if typed.len() >= TWO_SLIPS_FROM { 2 } else { 1 }).find_map(within)
+}
+
+/// The positions of the `sets` of letters within one or two `slips` of `set`. A slip adds at most one letter and takes
+/// at most one away. Few are near, so they are ruled out 16 at a time.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn near_sets(sets: &[u64], set: u64, slips: usize) -> Vec<usize> {
+    let second = slips as u64 - 1;
+    let beyond = |bits: u64| {
+        let rest = bits & bits.wrapping_sub(1);
+        rest & rest.wrapping_sub(second)
+    };
+    let is_near = |other: u64| beyond(set & !other) | beyond(other & !set) == 0;
+    let (groups, rest) = sets.as_chunks::<16>();
+    let mut near = Vec::new();
+    let mut look_in = |start: usize, sets: &[u64]| {
+        near.extend((start..).zip(sets).filter(|(_, other)| is_near(**other)).map(|(at, _)| at))
+    };
+    for (group, others) in groups.iter().enumerate() {
+        if others.iter().fold(false, |any, &other| any | is_near(other)) {
+            look_in(16 * group, others);
+        }
     }
+    look_in(16 * groups.len(), rest);
+    near
 }

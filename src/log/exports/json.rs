@@ -78,7 +78,7 @@ impl Events<'_> {
         let time = (!time.is_empty()).then(parsed).transpose()?;
         if event["id"].as_u64().is_some_and(|id| !self.ids.insert((id, time))) {
             self.export.reader.rows.total += 1;
-            self.export.reader.leave_out(crate::log::overlap::IN_TWO_EXPORTS, 1);
+            self.export.reader.leave_out(crate::log::overlap::IN_TWO_EXPORTS);
             return Ok(());
         }
         let [team, code_name, level, circuit_type, message, resistor, ohms, calculation] =

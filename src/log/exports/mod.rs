@@ -62,6 +62,7 @@ impl<'r> Export<'r> {
         let code_name =
             code_name.iter().find(|(applies, name)| *applies && !name.is_empty()).map_or("", |found| found.1);
         let team = if fields.team.is_empty() && fields.event == JOINED { fields.value } else { fields.team };
+        let id = reader.symbols.add(id);
         let mut entry = Entry {
             origin,
             time,
@@ -148,7 +149,7 @@ impl<'r> Export<'r> {
                 reader.exported.push(Entry { level: *level, ..entry });
             }
             if let Some(why) = why {
-                reader.leave_out(&why, 1);
+                reader.leave_out(&why);
             }
         }
     }
