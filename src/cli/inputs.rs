@@ -84,7 +84,7 @@ impl LogArgs {
         }
         let sheets = self.code_sheets(context, out)?;
         for sheet in &sheets {
-            log.add_codes(&context.table(sheet, CODE_SHEET_HEADERS)?, self.columns.code.as_deref())?;
+            log.add_codes(&context.table(sheet, CODE_SHEET_HEADERS)?, &self.columns)?;
         }
         match &self.columns.code {
             Some(name) if !log.has_labels() => Err(Error::data(

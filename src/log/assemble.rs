@@ -20,7 +20,7 @@ pub(super) fn date_of(milliseconds: i64) -> Option<Date> {
 pub(super) fn assemble(mut reader: LogReader) -> Log {
     teams::give_ids(&mut reader);
     let exported_teams: FxHashSet<Symbol> = reader.exported.iter().map(|entry| entry.team).collect();
-    let records_success = reader.tidy.iter().any(|entry| entry.role == Role::Solved);
+    let records_success = reader.tidy.iter().any(|entry| matches!(entry.role, Role::Solved | Role::Unsolved));
     let mut entries = std::mem::take(&mut reader.tidy);
     entries.append(&mut reader.exported);
     entries.append(&mut reader.members);
@@ -33,10 +33,15 @@ pub(super) fn assemble(mut reader: LogReader) -> Log {
         by_team.then((a.time, a.origin).cmp(&(b.time, b.origin)))
     });
 
-    let LogReader { files, symbols, rows, warnings, copies, label_places, .. } = reader;
+    let LogReader { files, symbols, rows, warnings, copies, label_places, options, .. } = reader;
+    let is_anonymous = options.pseudonyms.is_some();
     let (teams, players, code_names, events) = (Vec::new(), Vec::new(), Vec::new(), Vec::with_capacity(entries.len()));
-    let mut log = Log { files, teams, players, code_names, events, rows, warnings, symbols, copies, label_places };
-    for of_team in entries.chunk_by(|a, b| a.team == b.team).filter(|team| team.iter().any(Entry::is_codable)) {
+    let mut log =
+        Log { files, teams, players, code_names, events, rows, warnings, symbols, copies, label_places, is_anonymous };
+    for of_team in entries.chunk_by_mut(|a, b| a.team == b.team).filter(|team| team.iter().any(Entry::is_codable)) {
+        if times_restart(of_team) {
+            of_team.sort_by_key(|entry| level_order(&log, entry.level));
+        }
         let is_exported = exported_teams.contains(&of_team[0].team);
         add_team(&mut log, of_team, is_exported, is_exported || records_success);
     }
@@ -45,10 +50,28 @@ pub(super) fn assemble(mut reader: LogReader) -> Log {
     log
 }
 
+fn level_order(log: &Log, level: Symbol) -> (u32, &str) {
+    (log.text(level).parse().unwrap_or(u32::MAX), log.text(level))
+}
+
+/// Whether a team's times, or turn numbers, count from the start of each level: it has several levels, and all have
+/// begun before any is half over. `entries` are in order of time.
+fn times_restart(entries: &[Entry]) -> bool {
+    let mut by_level: FxHashMap<Symbol, Vec<i64>> = FxHashMap::default();
+    for entry in entries.iter().filter(|entry| entry.is_codable()) {
+        by_level.entry(entry.level).or_default().extend(entry.time);
+    }
+    let last_start = by_level.values().map(|times| times.first()).max().flatten();
+    by_level.len() > 1
+        && last_start.is_some_and(|&start| {
+            date_of(start).is_none() && by_level.values().all(|times| times.get(times.len() / 2) >= Some(&start))
+        })
+}
+
 fn add_team(log: &mut Log, entries: &[Entry], is_exported: bool, records_success: bool) {
     let id = log.text(entries[0].team).to_owned();
     let mut called: FxHashMap<Symbol, IndexSet<Symbol, rustc_hash::FxBuildHasher>> = FxHashMap::default();
-    for entry in entries {
+    for entry in entries.iter().filter(|entry| entry.student != Symbol::EMPTY) {
         called.entry(entry.student).or_default().extend(Some(entry.code_name).filter(|&name| name != Symbol::EMPTY));
     }
     let mut students: Vec<Symbol> = called.keys().copied().collect();
@@ -89,10 +112,7 @@ fn attempts(log: &Log, entries: &[Entry], records_success: bool) -> Vec<Attempt>
         Attempt { level, solved: records_success.then(|| is_solved(&entries)), seconds: working_seconds(times) }
     };
     let mut attempts: Vec<Attempt> = by_level.into_iter().map(attempt).collect();
-    attempts.sort_by_key(|attempt| {
-        let name = log.text(attempt.level);
-        (name.parse::<u32>().unwrap_or(u32::MAX), name)
-    });
+    attempts.sort_by_key(|attempt| level_order(log, attempt.level));
     attempts
 }
 

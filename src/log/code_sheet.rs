@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Event, Log, Origin, Symbol, tidy};
+use super::exports::Layout;
+use super::{ColumnNames, Event, Log, Origin, Symbol, activity, tidy};
 use crate::error::{Result, quoted};
 use crate::player::{Roster, without_host};
 use crate::table::{Column, Row, Table};
@@ -16,14 +17,45 @@ pub const DOUBTFUL: &str = "doubtful";
 const KEYS: &str =
     "Identify each event by its row in the log (and file, if there are several), or by player with time or text.";
 
+#[derive(Default)]
 struct Keys {
     file: Option<Column>,
+    row: Option<Column>,
     team: Option<Column>,
     player: Option<Column>,
     time: Option<Column>,
     level: Option<Column>,
     event: Option<Column>,
     text: Option<Column>,
+}
+
+impl Keys {
+    /// A sheet may have the usual headers, the user's own, or those of the export that it was cut from.
+    fn of(table: &Table, names: &ColumnNames) -> Result<Self> {
+        let find = |name| table.find(name);
+        let [team, player, time, level, event, text, _] = names.chosen();
+        let either = |own: Option<&str>, usual| {
+            Ok::<_, crate::Error>(own.map(|own| table.find(own)).transpose()?.flatten().or(find(usual)?))
+        };
+        Ok(match Layout::of(table)?.filter(|_| team.is_none()) {
+            Some(Layout::Flat) => {
+                Self { player: find("username")?, time: find("time")?, event: find("event")?, ..Self::default() }
+            }
+            Some(Layout::Converted) => {
+                Self { player: find("StudentID")?, time: find("EventTimestamp")?, ..Self::default() }
+            }
+            None => Self {
+                file: find("file")?,
+                row: find("row")?,
+                team: either(team, "team")?,
+                player: either(player, "player")?,
+                time: either(time, "time")?,
+                level: either(level, "level")?,
+                event: either(event, "event")?,
+                text: either(text, "text")?,
+            },
+        })
+    }
 }
 
 /// Whether two cells hold the same chat, though a spreadsheet may have rewritten numbers, symbols and formulas.
@@ -71,10 +103,21 @@ impl Matcher<'_> {
             origin = original;
         }
         let Some(&at) = self.by_origin.get(&origin) else { return Ok(None) };
-        let (ours, theirs) =
-            (self.log.text(self.log.events[at].text), self.keys.text.map_or("", |text| row.text(text)));
-        if self.log.events[at].kind == Symbol::CHAT && !theirs.is_empty() && !is_same_text(theirs, ours) {
-            let problem = format!("row {number} of the log says {}, not {}", quoted(ours), quoted(theirs));
+        let event = &self.log.events[at];
+        let (ours, theirs) = (self.log.text(event.text), self.keys.text.map_or("", |text| row.text(text)));
+        let has_own_text = event.kind == Symbol::CHAT || self.keys.event.is_none();
+        let players = self.keys.player.and_then(|_| self.players(row).ok()).unwrap_or_default();
+        let time = self.keys.time.and_then(|column| row.time(column).ok()?).zip(event.time);
+        let difference = if has_own_text && !theirs.is_empty() && !is_same_text(theirs, ours) {
+            Some(format!("says {}, not {}", quoted(ours), quoted(theirs)))
+        } else if !players.is_empty() && !players.contains(&(event.player as usize)) {
+            Some("is another player's".into())
+        } else {
+            // Times that are hours apart count from different starts, and say nothing.
+            time.filter(|(a, b)| (1000..3_600_000).contains(&(a - b).abs())).map(|_| "has another time".into())
+        };
+        if let Some(difference) = difference {
+            let problem = format!("row {number} of the log {difference}");
             let remedy = "Use the log that was coded. Rows count as in a spreadsheet, with the header as row 1.";
             return Err(row.cell_error(column, problem, remedy));
         }
@@ -98,7 +141,10 @@ impl Matcher<'_> {
     fn by_content(&self, row: &Row) -> Result<Option<usize>> {
         let time = self.keys.time.map(|column| row.time(column)).transpose()?.flatten();
         let cell = |column: Option<Column>| column.map(|column| row.text(column)).filter(|cell| !cell.is_empty());
-        let (text, kind) = (cell(self.keys.text), cell(self.keys.event));
+        let tidy_name = |event| {
+            Some(activity::meaning(event, activity::RESISTOR_TYPE).1).filter(|name| !name.is_empty()).unwrap_or(event)
+        };
+        let (text, kind) = (cell(self.keys.text), cell(self.keys.event).map(tidy_name));
         let level = cell(self.keys.level).map(tidy::level_name);
         let distance = |event: &Event| time.zip(event.time).map_or(0, |(a, b)| (a - b).abs());
         let agrees = |event: &Event| {
@@ -114,7 +160,9 @@ impl Matcher<'_> {
         let players = self.players(row)?;
         let candidates = players.iter().flat_map(|&player| &self.by_player[player]).copied();
         let order = |at: usize| {
-            (distance(&self.log.events[at]), self.taken.contains(&at), self.log.events[at].kind != Symbol::CHAT, at)
+            let event = &self.log.events[at];
+            let is_rewritten = text.is_some_and(|text| text != self.log.text(event.text));
+            (distance(event), self.taken.contains(&at), is_rewritten, event.kind != Symbol::CHAT, at)
         };
         Ok(candidates.filter(|&at| agrees(&self.log.events[at])).min_by_key(|&at| order(at)))
     }
@@ -122,8 +170,9 @@ impl Matcher<'_> {
 
 impl Log {
     /// Adds the human codes of a separate sheet, which override those already there, and returns how many it held.
-    /// They are in `code_column`, or else in `human_code` or `code`.
-    pub fn add_codes(&mut self, table: &Table, code_column: Option<&str>) -> Result<usize> {
+    /// They are in the column that `names` gives, or else in `human_code` or `code`.
+    pub fn add_codes(&mut self, table: &Table, names: &ColumnNames) -> Result<usize> {
+        let code_column = names.code.as_deref();
         let find = |name| table.find(name);
         let label = match code_column.map(find).transpose()?.flatten().or(find("human_code")?) {
             Some(column) => column,
@@ -132,7 +181,7 @@ impl Log {
             }
         };
         let sample = find("sample")?;
-        let found = self.match_rows(table, label)?;
+        let found = self.match_rows(table, Keys::of(table, names)?, label)?;
         let mut unmatched = Vec::new();
         let mut coded: FxHashMap<usize, usize> = FxHashMap::default();
         for (row, at) in table.rows().zip(found) {
@@ -169,19 +218,9 @@ impl Log {
     }
 
     /// The event of each row. Uncoded rows are matched too, so that the second `ok` finds the second `ok`.
-    fn match_rows(&self, table: &Table, label: Column) -> Result<Vec<Option<usize>>> {
-        let find = |name| table.find(name);
-        let (file, row, team, player) = (find("file")?, find("row")?, find("team")?, find("player")?);
-        let keys = Keys {
-            file,
-            team,
-            player,
-            time: find("time")?,
-            level: find("level")?,
-            event: find("event")?,
-            text: find("text")?,
-        };
-        if row.is_none() && (team.or(player).is_none() || keys.time.or(keys.text).is_none()) {
+    fn match_rows(&self, table: &Table, keys: Keys, label: Column) -> Result<Vec<Option<usize>>> {
+        let row = keys.row;
+        if row.is_none() && (keys.team.or(keys.player).is_none() || keys.time.or(keys.text).is_none()) {
             return Err(table.header_place().error("no columns say which event a code belongs to", KEYS));
         }
         let mut by_player = vec![Vec::new(); self.players.len()];

@@ -11,11 +11,11 @@ mod spellings;
 mod teams;
 mod tidy;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use code_sheet::{CODE_SHEET_HEADERS, DOUBTFUL};
 pub use reader::{LogReader, MAX_CHAT_CHARS};
@@ -151,9 +151,10 @@ pub struct Log {
     pub warnings: Vec<String>,
     symbols: Symbols,
     /// For each row dropped as a copy, the row that was kept.
-    copies: rustc_hash::FxHashMap<Origin, Origin>,
+    copies: FxHashMap<Origin, Origin>,
     /// Where each distinct human label was first seen.
     label_places: BTreeMap<Symbol, Place>,
+    is_anonymous: bool,
 }
 
 impl Log {
@@ -186,34 +187,46 @@ impl Log {
         if 2 * foreign <= uses.values().sum() { Ok(Codebook::cps().clone()) } else { Codebook::from_labels(uses) }
     }
 
-    /// Leaves out the actions for which `codebook` has no rule. The teams and their levels stay as they are.
+    /// Leaves out the actions for which `codebook` has no rule, and any level that had nothing else.
+    /// A player who had nothing else stays in the team, with a warning.
     pub fn keep_codable(&mut self, codebook: &Codebook) -> Result<()> {
-        let kinds: IndexSet<Symbol, FxBuildHasher> = self.events.iter().map(|event| event.kind).collect();
-        for kind in kinds {
-            let name = self.symbols.get(kind);
-            if kind == Symbol::CHAT || codebook.action(name).is_some() {
-                continue;
-            }
-            let mut start = 0;
-            for team in &mut self.teams {
-                let kept = self.events[team.events.clone()].iter().filter(|event| event.kind != kind).count();
-                team.events = start..start + kept;
-                start += kept;
-            }
-            let dropped = self.events.len() - start;
-            self.events.retain(|event| event.kind != kind);
-            self.rows.coded = start;
-            self.rows.left_out.insert(format!("no rule in the codebook: {name}"), dropped);
-            let name = quoted(name);
-            self.warnings
-                .push(format!("The codebook has no rule for the event {name}, so its {dropped} rows are left out."));
+        let mut unruled: FxHashMap<Symbol, usize> = FxHashMap::default();
+        self.events.iter().for_each(|event| *unruled.entry(event.kind).or_default() += 1);
+        unruled.retain(|&kind, _| kind != Symbol::CHAT && codebook.action(self.symbols.get(kind)).is_none());
+        if unruled.is_empty() {
+            return Ok(());
+        }
+        let is_kept = |event: &Event| !unruled.contains_key(&event.kind);
+        let mut idle: BTreeSet<u32> = self.events.iter().map(|event| event.player).collect();
+        let mut start = 0;
+        for team in &mut self.teams {
+            let kept: Vec<&Event> = self.events[team.events.clone()].iter().filter(|event| is_kept(event)).collect();
+            team.attempts.retain(|attempt| kept.iter().any(|event| event.level == attempt.level));
+            kept.iter().for_each(|event| _ = idle.remove(&event.player));
+            team.events = start..start + kept.len();
+            start += kept.len();
+        }
+        self.events.retain(is_kept);
+        self.rows.coded = start;
+        // An event's name is free text, and may have an id in it.
+        let name = |kind| if self.is_anonymous { "(name withheld)" } else { self.symbols.get(kind) };
+        for (&kind, rows) in &unruled {
+            *self.rows.left_out.entry(format!("no rule in the codebook: {}", name(kind))).or_default() += rows;
+        }
+        let (rows, names) =
+            (unruled.values().sum::<usize>(), listed(unruled.keys().map(|&kind| name(kind)).collect::<BTreeSet<_>>()));
+        self.warnings
+            .push(format!("The codebook has no rule for the events {names}, so their {rows} rows are left out."));
+        if !idle.is_empty() {
+            let ids = listed(idle.iter().map(|&at| &self.players[at as usize].id).collect::<BTreeSet<_>>());
+            self.warnings.push(format!("The players {ids} have only such rows, and count as silent members. Delete the rows of any that is not a person."));
         }
         self.check_not_empty()
     }
 
     /// Each event's human code under `codebook`. A label that is not in it is an error.
     pub fn human_codes(&self, codebook: &Codebook) -> Result<Vec<Option<CodeId>>> {
-        let mut known = rustc_hash::FxHashMap::default();
+        let mut known = FxHashMap::default();
         let mut code_of = |event: &Event| {
             let label = self.text(event.label);
             let code =

@@ -14,6 +14,7 @@ pub(super) fn drop_copies(reader: &mut LogReader) -> Result<()> {
     let mut exported = std::mem::take(&mut reader.exported);
     let mut tidy = std::mem::take(&mut reader.tidy);
     if reader.files.len() > 1 {
+        check_comparable(reader, &exported, &tidy)?;
         let copies = copies_among_exports(reader, &mut exported);
         merge(reader, &mut exported, &copies, IN_TWO_EXPORTS)?;
         let copies = copies_among_tidy_logs(&mut tidy);
@@ -24,6 +25,36 @@ pub(super) fn drop_copies(reader: &mut LogReader) -> Result<()> {
     let copies = doubled_resistor_changes(reader.symbols.add("resistor"), &mut exported);
     merge(reader, &mut exported, &copies, LOGGED_TWICE)?;
     (reader.exported, reader.tidy) = (exported, tidy);
+    Ok(())
+}
+
+/// A tidy table made from an export, or from a timed log, has too little in common with it to be merged safely.
+fn check_comparable(reader: &LogReader, exported: &[Entry], tidy: &[Entry]) -> Result<()> {
+    let moment = |entry: &Entry| {
+        Some((entry.student, entry.kind, (entry.time.filter(|_| entry.is_codable())? + 500).div_euclid(1000)))
+    };
+    let moments: FxHashMap<_, _> = exported.iter().filter_map(|entry| Some((moment(entry)?, entry.origin))).collect();
+    if let Some((copy, original)) = tidy.iter().find_map(|entry| Some((entry.origin, *moments.get(&moment(entry)?)?))) {
+        let problem = format!("this event is also in {}, and would count twice", reader.place(original));
+        return Err(reader
+            .place(copy)
+            .error(problem, "Leave one of the two files out. If this one holds your codes, give it with --codes."));
+    }
+    let has_times: FxHashSet<(Symbol, u32)> =
+        tidy.iter().filter(|entry| entry.time.is_some()).map(|entry| (entry.team, entry.origin.file)).collect();
+    let timed_teams: FxHashSet<Symbol> = has_times.iter().map(|&(team, _)| team).collect();
+    if let Some(entry) = tidy
+        .iter()
+        .find(|entry| timed_teams.contains(&entry.team) && !has_times.contains(&(entry.team, entry.origin.file)))
+    {
+        let problem = format!(
+            "the team {} has times in another file but none here, so its events cannot be put in order",
+            quoted(reader.symbols.get(entry.team))
+        );
+        return Err(reader
+            .place(entry.origin)
+            .error(problem, "Add the times. If this file holds your codes, give it with --codes."));
+    }
     Ok(())
 }
 

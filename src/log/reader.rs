@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tidy::{self, ColumnNames};
-use super::{Log, Origin, RowAccount, Symbol, Symbols, assemble, exports, overlap, spellings};
+use super::{Log, Origin, RowAccount, Symbol, Symbols, assemble, exports, overlap, spellings, teams};
 use crate::error::{Error, Place, Result};
 use crate::table::{ReadOptions, Source, Table};
 
@@ -24,6 +24,8 @@ pub(super) enum Role {
     GoalsMet,
     /// A statement that the team solved the level.
     Solved,
+    /// A statement that it did not.
+    Unsolved,
     /// Any other sign that the student was in the team.
     Presence,
 }
@@ -131,6 +133,10 @@ impl LogReader {
     pub fn finish(mut self) -> Result<Log> {
         for entries in [&mut self.tidy, &mut self.exported] {
             self.warnings.extend(spellings::unify(entries, &self.symbols));
+        }
+        self.warnings.extend(teams::split_tidy_namesakes(&mut self.tidy, &mut self.symbols));
+        if let Some(rows) = self.rows.left_out.get(exports::NO_TEAM) {
+            self.warnings.push(format!("{rows} chats or actions name no team or no student, and are left out."));
         }
         overlap::drop_copies(&mut self)?;
         let log = assemble::assemble(self);

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Symbol;
 use super::assemble::date_of;
 use super::reader::{Entry, LogReader};
+use super::{Symbol, Symbols};
 use crate::error::listed;
 
 const MINUTE: i64 = 60_000;
@@ -128,4 +128,48 @@ fn drop_passers_by(entries: &mut Vec<Entry>) {
         entries.iter().filter(|entry| entry.is_codable()).map(|entry| (entry.student, entry.team)).collect();
     let workers: FxHashSet<Symbol> = worked.iter().map(|&(student, _)| student).collect();
     entries.retain(|entry| worked.contains(&(entry.student, entry.team)) || !workers.contains(&entry.student));
+}
+
+/// In tidy logs, files that give one team name to separate sets of players hold separate teams, of which the second
+/// becomes `Animals (2)`. Files with one player each are a team's own records. Returns a warning if any was split.
+pub(super) fn split_tidy_namesakes(entries: &mut [Entry], symbols: &mut Symbols) -> Option<String> {
+    let seen: FxHashSet<_> = entries
+        .iter()
+        .filter(|entry| entry.is_codable())
+        .map(|entry| (entry.team, entry.origin.file, entry.student))
+        .collect();
+    let mut casts: BTreeMap<Symbol, BTreeMap<u32, BTreeSet<Symbol>>> = BTreeMap::new();
+    for (team, file, student) in seen {
+        casts.entry(team).or_default().entry(file).or_default().insert(student);
+    }
+    let (mut renamed, mut names) = (FxHashMap::default(), BTreeSet::new());
+    for (team, files) in casts {
+        let mut groups: Vec<(BTreeSet<Symbol>, Vec<u32>)> = Vec::new();
+        for (file, students) in files {
+            let (shared, apart): (Vec<_>, Vec<_>) =
+                groups.into_iter().partition(|(others, _)| !others.is_disjoint(&students));
+            let (sets, files): (Vec<_>, Vec<_>) = shared.into_iter().chain([(students, vec![file])]).unzip();
+            groups = apart;
+            groups.push((sets.into_iter().flatten().collect(), files.concat()));
+        }
+        groups.sort_by_key(|(_, files)| files.iter().copied().min());
+        for (number, (_, files)) in
+            (1..).zip(&groups).skip(1).filter(|_| groups.iter().all(|(students, _)| students.len() > 1))
+        {
+            let name = symbols.get(team).to_owned();
+            let id = symbols.add(&format!("{name} ({number})"));
+            renamed.extend(files.iter().map(|&file| ((team, file), id)));
+            names.insert(name);
+        }
+    }
+    if names.is_empty() {
+        return None;
+    }
+    entries
+        .iter_mut()
+        .for_each(|entry| entry.team = *renamed.get(&(entry.team, entry.origin.file)).unwrap_or(&entry.team));
+    Some(format!(
+        "Different files give {} to different players, so those are separate teams: see roster.csv.",
+        listed(names)
+    ))
 }

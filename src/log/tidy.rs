@@ -44,7 +44,7 @@ pub struct ColumnNames {
 const USUAL: [&str; 7] = ["team", "player", "time", "level", "event", "text", "code"];
 
 impl ColumnNames {
-    fn chosen(&self) -> [Option<&str>; 7] {
+    pub(super) fn chosen(&self) -> [Option<&str>; 7] {
         [&self.team, &self.player, &self.time, &self.level, &self.event, &self.text, &self.code].map(Option::as_deref)
     }
 
@@ -139,7 +139,11 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
             reader.leave_out("neither text nor event");
             continue;
         }
-        let (team, id) = (reader.symbols.add(row.id(columns.team)?), without_host(row.id(columns.player)?));
+        row.check_team_hides(columns.team, columns.player)?;
+        let (role, kind) = event.map_or((Role::Codable, Symbol::CHAT), |event| spellings.kind(reader, event));
+        // Success is the team's, whoever or whatever logged it.
+        let id = if role == Role::Solved { "" } else { without_host(row.id(columns.player)?) };
+        let team = reader.symbols.add(row.id(columns.team)?);
         let latest = latest.entry(team).or_insert((first_level, None));
         let (level_before, time_before) = *latest;
         let level_cell =
@@ -154,7 +158,8 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
         };
         let time = columns.time.map(|column| row.time(column)).transpose()?.flatten().or(time_before);
         *latest = (level, time);
-        let (role, kind) = event.map_or((Role::Codable, Symbol::CHAT), |event| spellings.kind(reader, event));
+        let is_denied = || columns.text.is_some_and(|column| matches!(row.flag(column), Ok(Some(false))));
+        let role = if role == Role::Solved && is_denied() { Role::Unsolved } else { role };
         let code_name = reader.symbols.add(id);
         let mut entry = Entry {
             origin: Origin { file, row: row.line() as u32 },
@@ -170,7 +175,7 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
         };
         let label_in = |column: Option<Column>| column.and_then(|column| row.label(column));
         reader.fill(&mut entry, text, label_in(label).or(label_in(automated.filter(|_| kind == Symbol::CHAT))))?;
-        if role == Role::Solved {
+        if !entry.is_codable() {
             reader.leave_out("no code for this event: solved");
         }
         reader.tidy.push(entry);

@@ -40,15 +40,22 @@ impl Outcomes {
 
     /// Reads `team` or `player` or both, and a column of numbers per outcome, for the known `players`.
     ///
-    /// Text columns, and rows that match no one, are passed over with a warning.
+    /// Columns of text or ids, and rows that match no one, are passed over with a warning.
     pub fn from_table(table: &Table, players: &[Player]) -> Result<Self> {
         let layout = "Outcomes need a column team or player, or both, and then a column of numbers per outcome.";
         let player = table.find("player")?;
         let team = if player.is_some() { table.find("team")? } else { Some(table.require("team", layout)?) };
         let rows = table.rows().collect::<Result<Vec<Row>>>()?;
         let others = table.other_columns(&[team, player].into_iter().flatten().collect::<Vec<Column>>())?;
+        // A second id is no outcome, and listing its values beside the pseudonyms would undo them.
+        let is_id = |column: Column| {
+            let header = table.header(column);
+            let is_named_so = header.ends_with("ID")
+                || header.rsplit([' ', '_', '.', '-']).next().is_some_and(|word| word.eq_ignore_ascii_case("id"));
+            is_named_so || player.is_some_and(|player| rows.iter().all(|row| row.text(column) == row.text(player)))
+        };
         let kinds: Vec<(Column, Option<Kind>)> =
-            others.into_iter().map(|column| (column, kind(&rows, column))).collect();
+            others.into_iter().map(|column| (column, kind(&rows, column).filter(|_| !is_id(column)))).collect();
         let columns: Vec<(Column, Kind)> = kinds.iter().filter_map(|&(column, kind)| Some((column, kind?))).collect();
         if columns.is_empty() {
             return Err(table.error("there is no column of numbers", layout));
@@ -87,8 +94,9 @@ impl Outcomes {
         };
         let skipped = listed(kinds.iter().filter(|(_, kind)| kind.is_none()).map(|&(column, _)| table.header(column)));
         let warnings = [
-            (!skipped.is_empty())
-                .then(|| format!("These columns of the outcomes hold text or nothing, and were skipped: {skipped}.")),
+            (!skipped.is_empty()).then(|| {
+                format!("These columns of the outcomes hold text, ids or nothing, and were skipped: {skipped}.")
+            }),
             unmatched.first().map(|first| {
                 format!(
                     "Rows of the outcomes that match no one were left out: {}, starting at row {first}.",

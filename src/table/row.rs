@@ -4,7 +4,7 @@ use super::dialect::{Record, Records};
 use super::number::{self, Decimal, Spelling, is_missing};
 use super::{Column, DateOrder, Table, formula, time};
 use crate::error::{Error, Place, Result, quoted};
-use crate::player::Player;
+use crate::player::{Player, loose_id};
 
 /// The rows of a [`Table`]. A row that was cut or split wrongly is an error, never a guess.
 pub struct Rows<'t> {
@@ -152,7 +152,25 @@ impl Row<'_> {
 
     /// The player that two cells name.
     pub fn player(&self, team: Column, player: Column) -> Result<Player> {
+        self.check_team_hides(team, player)?;
         Ok(Player::new(self.id(team)?, self.player_id(player)?))
+    }
+
+    /// When results are to be anonymous, an error if the team is named after the player. Ids of under four
+    /// characters are let pass, since team 1 may well have a player 1.
+    pub fn check_team_hides(&self, team: Column, player: Column) -> Result<()> {
+        let is_named_after = || {
+            let id = loose_id(self.text(player));
+            id.len() >= 4 && loose_id(self.text(team)).contains(&id)
+        };
+        if self.table.options.pseudonyms.is_some() && is_named_after() {
+            return Err(self.cell_error(
+                team,
+                "the team's name contains the player's id, which --anonymise would leave in the results",
+                "Rename the teams.",
+            ));
+        }
+        Ok(())
     }
 
     /// True or false in any usual spelling, or `None` if missing.

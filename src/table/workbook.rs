@@ -25,23 +25,21 @@ pub(super) fn to_csv(source: &Source, known: &[&str], wanted: Option<&str>) -> R
     if let Some(name) = names.iter().find(|name| wanted.is_some_and(|wanted| fold(wanted) == fold(name))) {
         names = vec![name.clone()];
     }
-    let mut best: Vec<(String, String)> = Vec::new();
-    let mut most = 0;
+    let mut best = Vec::new();
     for name in names {
         let text = sheet_text(&mut workbook, &name).map_err(damaged)?.ok_or_else(|| {
             place().error("a sheet holds more than the limit of 1 GB of text", "Split it into several files.")
         })?;
-        let Some(dialect) = Dialect::of(&text, known).filter(|dialect| dialect.known_headers >= most) else { continue };
-        if dialect.known_headers > most {
-            (most, best) = (dialect.known_headers, Vec::new());
-        }
-        best.push((name, text));
+        best.extend(Dialect::of(&text, known).map(|dialect| (name, text, dialect.known_headers)));
     }
+    // Three known headers make a table of the same kind, even if another sheet has more.
+    let most = best.iter().map(|sheet| sheet.2).max().unwrap_or(0);
+    best.retain(|sheet| sheet.2 >= most.min(3));
     if most > 0 && best.len() > 1 {
-        let problem = format!("the sheets {} could each be the one meant", listed(best.iter().map(|(name, _)| name)));
+        let problem = format!("the sheets {} could each be the one meant", listed(best.iter().map(|(name, ..)| name)));
         return Err(place().error(problem, "Choose one with --sheet NAME, or save each as a file of its own."));
     }
-    Ok(best.into_iter().next().map(|(_, text)| text).unwrap_or_default())
+    Ok(best.into_iter().next().map(|(_, text, _)| text).unwrap_or_default())
 }
 
 /// Streams the cells, since one stray cell far down and right would make a dense grid huge. `None` past the limit.

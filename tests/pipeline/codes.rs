@@ -26,7 +26,8 @@ fn a_sheet_joins_by_row_by_time_or_by_text() {
 fn a_sheet_that_does_not_fit_the_log_is_refused() {
     let dir = Workdir::new();
     dir.write("log.csv", LOG);
-    let cases: [(&str, &[&str]); 5] = [
+    let cases: [(&str, &[&str]); 6] = [
+        ("row,team,player,code\n2,A,y,SN\n", &["codes.csv, row 2", "another player's"]),
         ("row,text,code\n3,ok,SN\n", &["codes.csv, row 2", "row 3 of the log says \"2.00\""]),
         ("row,code\n2,SNN\n", &["codes.csv, row 2", "\"SNN\" is not a code"]),
         ("row,code\n2,SN\n2,SSI\n", &["codes.csv, row 3", "in row 2"]),
@@ -91,4 +92,17 @@ fn a_formula_and_a_chat_that_looks_guarded_both_read_back_unchanged() {
         assert_eq!(column(&events, "text"), ["'=SUM(A1)", "''=x", "-3.2"]);
         assert_eq!([&events[0]["team"], &events[0]["player"]], ["'=A", "'@x"]);
     }
+}
+
+#[test]
+fn a_sheet_may_be_the_exports_own_rows_with_a_column_of_codes() {
+    let (dir, log) = (Workdir::new(), fixture("logs/class-a-flat.csv"));
+    let text = std::fs::read_to_string(&log).unwrap();
+    let chats: String =
+        text.lines().filter(|line| line.contains(",Sent message,")).map(|line| format!("SN,{line}\n")).collect();
+    dir.write("codes.csv", format!("code,{}\n{chats}", text.lines().next().unwrap()));
+    dir.run(&["annotate", &log, "--codes", "codes.csv", "--out", "out"]);
+    assert!(
+        dir.records("out/events.csv").iter().all(|event| (event["event"] == "chat") == (event["human_code"] == "SN"))
+    );
 }

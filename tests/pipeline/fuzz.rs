@@ -87,7 +87,7 @@ proptest! {
         let mut log = read_logs(&[("log", SMALL_LOGS[0])]).unwrap();
         let results = [
             table("team;player;a;b\nA;x;1.234;0,5\nA;y;2;1 000\n").and_then(|table| Counts::from_table(&table)).err(),
-            table("row,team,player,time,text,code\n2,A,x,,\"a, b\",SN\n,A,y,14:05,,CM\n").and_then(|table| log.add_codes(&table, None)).err(),
+            table("row,team,player,time,text,code\n2,A,x,,\"a, b\",SN\n,A,y,14:05,,CM\n").and_then(|table| log.add_codes(&table, &Default::default())).err(),
             Codebook::from_toml("input", &String::from_utf8_lossy(&mutated(Codebook::CPS_TOML.as_bytes(), &edits, usize::MAX))).err(),
         ];
         prop_assert!(results.iter().flatten().all(|error| error.to_string().starts_with("input")));

@@ -274,3 +274,41 @@ fn a_name_typed_in_two_ways_is_one_team_or_player() {
     assert_eq!(members(&log), ["y", "Lion", "x"]);
     assert!(log.teams[1].id == "Caf\u{e9}" && log.warnings[0].contains("more than one way"));
 }
+
+#[test]
+fn an_export_without_groupname_finds_its_teams_by_their_code_names() {
+    let text = std::fs::read_to_string(fixture("logs/class-a-flat.csv")).unwrap();
+    let (with, without) =
+        (read_logs(&[("a", &text)]).unwrap(), read_logs(&[("a", &text.replacen("groupname", "other", 1))]).unwrap());
+    assert_eq!((&with.players, with.events.len()), (&without.players, without.events.len()));
+}
+
+#[test]
+fn a_tidy_copy_of_an_export_or_of_a_timed_log_is_refused() {
+    let error = |first: &str, second: &str| read_logs(&[("a", first), ("b", second)]).unwrap_err().to_string();
+    assert!(
+        error(&flat(&[chat("1@h", 0.2)]), "team,player,time,text\nAnimals,1,1500000000,hi\n")
+            .contains("would count twice")
+    );
+    assert!(error("team,player,time,text\nA,x,1,hi\n", "team,player,text\nA,x,hi\n").contains("--codes"));
+}
+
+#[test]
+fn tidy_files_that_give_one_name_to_different_players_hold_different_teams() {
+    let file = |players: &str| {
+        players.chars().fold("team,player,text\n".to_owned(), |file, id| format!("{file}Animals,{id},hi\n"))
+    };
+    let teams = |first, second| members(&read_logs(&[("a", &file(first)), ("b", &file(second))]).unwrap());
+    assert_eq!([teams("12", "34"), teams("12", "23"), teams("1", "2")], [&["12", "34"][..], &["123"], &["12"]]);
+}
+
+#[test]
+fn turn_numbers_may_restart_in_each_level_and_success_needs_no_player() {
+    let text = "team,player,time,level,event,text\nA,x,1,1,,a\nA,y,2,1,,b\nA,x,3,1,,c\nA,,4,1,solved,\nA,x,1,2,,d\nA,y,2,2,,e\nA,system,3,2,solved,FALSE\n";
+    let log = read_logs(&[("a", text)]).unwrap();
+    assert_eq!(log.events.iter().map(|event| log.text(event.text)).collect::<String>(), "abcde");
+    assert_eq!(
+        (members(&log), log.solved("A", "1"), log.solved("A", "2")),
+        (vec!["xy".into()], Some(true), Some(false))
+    );
+}

@@ -98,3 +98,18 @@ fn a_coder_for_sharing_holds_no_text_and_codes_alike() {
     assert_eq!((private.0, shared.0), (true, false));
     assert_eq!(private.1, shared.1);
 }
+
+#[test]
+fn an_id_cannot_slip_out_as_a_team_name_or_an_outcome() {
+    let dir = Workdir::new();
+    let anonymised = ["--anonymise", "--key", "a.key", "--out", "out"];
+    dir.write("log.csv", "team,player,text\nstu7700_stu7701,stu7701,hi\n");
+    dir.refuses(&[&["annotate", "log.csv"][..], &anonymised].concat(), &["log.csv, row 2", "Rename the teams"]);
+    dir.write(
+        "scores.csv",
+        (1..=9).fold("player,Student ID,score\n".to_owned(), |file, n| format!("{file}9010{n},77000{n},{n}\n")),
+    );
+    dir.run(&[&["run", &fixture("logs/class-a-flat.csv"), "--outcomes", "scores.csv"][..], &anonymised].concat());
+    assert_eq!(column(&dir.records("out/validation.csv"), "outcome"), ["score", "levels_attempted"]);
+    assert_eq!(files_with(&dir, "out", "770005"), [""; 0]);
+}

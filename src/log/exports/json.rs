@@ -38,10 +38,20 @@ pub fn read_json(reader: &mut LogReader, name: &str, text: &str) -> Result<Optio
         return Ok(Some(Place::file(name).error("this JSON is not an array of events", REMEDY)));
     }
     let label = reader.columns.code.clone();
-    let mut events =
-        Events { export: Export::new(reader, name), label, ids: FxHashSet::default(), row: 1, fault: None };
+    let mut events = Events {
+        export: Export::new(reader, name),
+        label,
+        ids: FxHashSet::default(),
+        row: 1,
+        has_events: false,
+        fault: None,
+    };
     let mut parser = serde_json::Deserializer::from_str(text);
     if let Err(cause) = parser.deserialize_seq(&mut events).and_then(|()| parser.end()) {
+        if events.fault.is_some() && !events.has_events {
+            events.export.reader.files.pop();
+            return Ok(events.fault);
+        }
         let problem = match cause.to_string() {
             _ if cause.is_eof() => "the JSON ends before it is complete".to_owned(),
             why if why.starts_with("recursion limit") => {
@@ -61,6 +71,7 @@ struct Events<'r> {
     ids: FxHashSet<(u64, Option<i64>)>,
     /// The first event is row 2, as it would be under a header.
     row: usize,
+    has_events: bool,
     fault: Option<Error>,
 }
 
@@ -74,6 +85,7 @@ impl Events<'_> {
         if event.get("event").is_none() {
             return Err(error("this entry has no \"event\"".into()));
         }
+        self.has_events = true;
         let parsed = || parse_timestamp(&time).ok_or_else(|| error(format!("{} is not a time", quoted(&time))));
         let time = (!time.is_empty()).then(parsed).transpose()?;
         if event["id"].as_u64().is_some_and(|id| !self.ids.insert((id, time))) {

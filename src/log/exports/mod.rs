@@ -13,6 +13,8 @@ use super::reader::{Entry, LogReader, Role};
 use super::{Origin, Symbol};
 use crate::error::Result;
 
+pub(super) const NO_TEAM: &str = "no team or no student";
+
 /// The facts of one row, whatever its layout. What a row lacks is empty.
 #[derive(Default)]
 struct Fields<'a> {
@@ -61,7 +63,11 @@ impl<'r> Export<'r> {
         let code_name = [(true, fields.code_name), (names_self, fields.value), (is_code_name, id)];
         let code_name =
             code_name.iter().find(|(applies, name)| *applies && !name.is_empty()).map_or("", |found| found.1);
-        let team = if fields.team.is_empty() && fields.event == JOINED { fields.value } else { fields.team };
+        let team = match fields.team {
+            "" if fields.event == JOINED => fields.value,
+            "" => activity::team_of_code_name(code_name).unwrap_or_default(),
+            team => team,
+        };
         let id = reader.symbols.add(id);
         let mut entry = Entry {
             origin,
@@ -126,14 +132,11 @@ impl<'r> Export<'r> {
         self.fill_from_neighbours();
         let reader = self.reader;
         let mut levels = FxHashMap::default();
-        for (mut entry, event) in self.entries {
+        for (entry, event) in self.entries {
             let symbols = &mut reader.symbols;
             let level = levels
                 .entry(entry.level)
                 .or_insert_with(|| activity::paper_level(symbols.get(entry.level)).map(|number| symbols.add(number)));
-            if entry.team == Symbol::EMPTY && entry.is_codable() {
-                entry.team = symbols.add(activity::team_of_code_name(symbols.get(entry.code_name)).unwrap_or_default());
-            }
             let event = symbols.get(event);
             let is_member = entry.team != Symbol::EMPTY && entry.student != Symbol::EMPTY && entry.time.is_some();
             let (keep, why) = match level {
@@ -142,7 +145,7 @@ impl<'r> Export<'r> {
                 Ok(_) if !entry.is_codable() => {
                     (is_member && !BEFORE_JOINING.contains(&event), Some(format!("no code for this event: {event}")))
                 }
-                Ok(_) if !is_member => (false, Some("no team or no student".into())),
+                Ok(_) if !is_member => (false, Some(NO_TEAM.into())),
                 Ok(_) => (true, None),
             };
             if let (true, Ok(level)) = (keep, level) {

@@ -58,6 +58,16 @@ fn headline(shelf: Shelf, section: &mut Section) -> Reading<()> {
             section.trust.push((Concern::Note, format!("Agreement with the {whose} codes was measured {design}.")));
             format!("The automated code matched the {whose} one for {alike} of {n} {scope}: kappa is {kappa}.")
         }
+        // The top level has only the rows that everyone labelled, which may be few or none.
+        None if agreement.get("fleiss_kappa").is_some() => {
+            let pair = |name: &&str| {
+                let (kappa, rows) =
+                    (coefficient(&agreement[name], "kappa"), counted(number(&agreement[name]["n"]), "row"));
+                format!("{kappa} for {} on {rows}", name.replace(',', " and "))
+            };
+            let pairs: Vec<String> = texts(&agreement["scopes"]).iter().take(6).map(pair).collect();
+            format!("Kappa is {}. Every rater labelled {n} of the rows.", pairs.join("; "))
+        }
         None => format!("{} agreed on {alike} of {n} rows: kappa is {kappa}.", list(raters(shelf))),
     };
     section.findings.push(finding.clone());

@@ -171,7 +171,10 @@ fn agreement(shelf: Shelf) -> Reading<String> {
     let agreement = shelf.json("agreement.json")?;
     let subject = match agreement["design"].as_str() {
         Some(design) => format!("Agreement with the {} codes was measured {design},", shelf.reference()),
-        None => format!("Agreement between {} was measured", list(texts(&agreement["raters"]))),
+        None => {
+            let rows = agreement.get("fleiss_kappa").map_or("", |_| " on the rows that every rater labelled");
+            format!("Agreement between {}{rows} was measured", list(texts(&agreement["raters"])))
+        }
     };
     let intervals = match agreement["interval_method"] == "team_bootstrap" {
         true => format!("bootstrap intervals that resample the {} whole", so_many(&agreement, "teams")),
