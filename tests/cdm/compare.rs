@@ -140,4 +140,6 @@ fn one_answer_per_team_leaves_only_unified_models() {
         &[&["cdm", "compare", "--out", "other", "--models", "M5,M2"], &FILES[..4]].concat(),
         &["M2", "one per team"],
     );
+    dir.write("responses.csv", dir.read("responses.csv").lines().take(3).collect::<Vec<_>>().join("\n"));
+    dir.refuses(&[&["cdm", "compare", "--out", "other"], &FILES[..4]].concat(), &["only one team"]);
 }

@@ -290,6 +290,9 @@ impl Comparison {
                 "choose 10 or more --likelihood-draws, 1 to 1000000 --samples and --exact-up-to 20 at most".into(),
             ));
         }
+        if responses.teams().len() < 2 {
+            return Err(Error::data("there is only one team, so none can be left out", "Check the team column."));
+        }
         let problem = |model: &Model| Problem::new(model, responses, covariates, &options.priors);
         let (mut priors, mut warnings) = (indexmap::IndexSet::new(), indexmap::IndexSet::new());
         for model in models {
