@@ -96,6 +96,17 @@ fn importance_sampling_matches_the_exact_result_within_its_stated_error() {
 }
 
 #[test]
+fn the_stated_error_holds_for_large_teams() {
+    let fit = data::fit("M2", &(data::simulated("M2", 16, &[8, 25], 5, 10).responses, None), 1000);
+    let score = |samples: usize| {
+        let own = Assessment::of(&fit, Integration { draws: 15, exact_up_to: 0, samples }, true);
+        (own.log_likelihoods.into_iter().map(|team| -2.0 * mean(team)).sum(), own.integration_error.unwrap())
+    };
+    let ((usual, error), (precise, _)) = (score(Integration::default().samples), score(6000));
+    assert_near(usual, precise, 2.0 * error, "the mean deviance");
+}
+
+#[test]
 fn conditional_dic_is_the_mean_deviance_plus_half_its_variance() {
     let fit = data::fit("M11", &data::reference("M11"), 400);
     let deviance = fit.summaries().last().unwrap().1.estimate;

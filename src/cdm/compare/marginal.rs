@@ -26,8 +26,8 @@ pub struct TeamLikelihood {
     pub at_draws: Vec<f64>,
     /// At the posterior mean.
     pub at_mean: f64,
-    /// The standard error of its mean over draws that is due to importance sampling. `None` if it is exact.
-    pub error: Option<f64>,
+    /// The bias and variance that importance sampling gives its mean over draws. `None` if it is exact.
+    pub error: Option<(f64, f64)>,
 }
 
 /// The parameters of a fit, tabulated across draws. The posterior mean is the last draw.
@@ -146,7 +146,7 @@ impl<'a> Integrator<'a> {
             vec![self.over(placer.all(), &mut own, &linked, &prior)]
         } else {
             let (mut rng, proposals) =
-                (generator(self.fit.seed, FIRST_STREAM + team as u64), placer.proposals(&self.draws));
+                (generator(self.fit.seed, FIRST_STREAM + team as u64), placer.proposals(&own.counted));
             let mut sample =
                 || placer.sample(&proposals, self.integration.samples.div_ceil(PARTS), &mut rng).into_iter();
             (0..PARTS).map(|_| self.over(sample(), &mut own, &linked, &prior)).collect()
@@ -160,11 +160,11 @@ impl<'a> Integrator<'a> {
             log_sum_exp(&parts.iter().map(|part| part[draw]).collect::<Vec<_>>()) - (parts.len() as f64).ln()
         };
         let means: Vec<f64> = parts.iter().map(|part| mean(part)).collect();
-        TeamLikelihood {
-            at_draws: (0..self.draws.len()).map(pooled).collect(),
-            at_mean: pooled(self.draws.len()),
-            error: (parts.len() > 1).then(|| (variance(&means) / PARTS as f64).sqrt()),
-        }
+        let mut at_draws: Vec<f64> = (0..=self.draws.len()).map(pooled).collect();
+        // The logarithm of an unbiased estimate is too low. In large teams that bias falls only as the square root of
+        // the sample's size, so pooling four parts halves it, and what pooling gained is what is left.
+        let error = (parts.len() > 1).then(|| (mean(&means) - mean(&at_draws), variance(&means) / PARTS as f64));
+        TeamLikelihood { at_mean: at_draws.pop().unwrap_or_default(), at_draws, error }
     }
 
     /// The weighted sum over nodes of prior times likelihood.

@@ -169,7 +169,7 @@ pub struct Assessment {
     pub convergence: Convergence,
     /// The fit's iterations per chain.
     pub iterations: usize,
-    /// The standard error that importance sampling adds to each marginal criterion. `None` if every team is exact.
+    /// The root mean square error that importance sampling adds to each marginal criterion. `None` if every team is exact.
     pub integration_error: Option<f64>,
     /// For each team, its marginal log likelihood at each draw. Empty unless asked for.
     pub log_likelihoods: Vec<Vec<f64>>,
@@ -194,17 +194,18 @@ impl Assessment {
                 keeps_likelihoods.then_some(own.at_draws),
             )
         };
-        let (mut scores, mut variance, mut log_likelihoods) = (<[Scores; 2]>::default(), None, Vec::new());
+        let (mut scores, mut errors, mut log_likelihoods) = (<[Scores; 2]>::default(), Vec::new(), Vec::new());
         for (team, error, draws) in (0..teams).into_par_iter().map(score).collect::<Vec<_>>() {
             scores.iter_mut().zip(team).for_each(|(scores, team)| scores.add_team(team));
-            variance = error.map(|error: f64| variance.unwrap_or(0.0) + error * error).or(variance);
+            errors.extend(error);
             log_likelihoods.extend(draws);
         }
+        let error = errors.into_iter().reduce(|sums, own| (sums.0 + own.0, sums.1 + own.1));
         Self {
             model: fit.problem().model().clone(),
             convergence: fit.convergence(),
             iterations: fit.iterations,
-            integration_error: variance.map(|variance| 2.0 * variance.sqrt()),
+            integration_error: error.map(|(bias, variance)| 2.0 * (bias * bias + variance).sqrt()),
             log_likelihoods,
             scores,
         }

@@ -5,11 +5,9 @@
 use rand::Rng;
 
 use crate::cdm::fit::Fit;
-use crate::cdm::numeric::logistic;
-use crate::cdm::problem::{Draw, Problem};
+use crate::cdm::numeric::{log_probability, log_sum_exp, logistic};
+use crate::cdm::problem::Problem;
 use crate::cdm::qmatrix::Pattern;
-
-const GRID_POINTS: usize = 31;
 
 /// One assignment of patterns to a team's members, with the values of tau at which it is evaluated.
 #[derive(Debug)]
@@ -69,7 +67,7 @@ impl Peak {
     /// The trapezoid rule on points that spread out from the mode to 20 SDs, since one tail is often only the prior's.
     /// Each point comes with its log weight.
     pub fn grid(self) -> Vec<(f64, f64)> {
-        const HALF: i32 = GRID_POINTS as i32 / 2;
+        const HALF: i32 = 15;
         const STEP: f64 = 0.4;
         const BEND: f64 = 2.0;
         let point = |index: i32| {
@@ -79,10 +77,17 @@ impl Peak {
         (-HALF..=HALF).map(point).collect()
     }
 
-    /// A quantile of a logistic distribution a little wider than the peak, and minus its log density.
-    fn quantile(self, share: f64) -> (f64, f64) {
-        let (scale, share) = (0.7 * self.sd, share.clamp(1e-12, 1.0 - 1e-12));
-        (self.mode + scale * (share / (1.0 - share)).ln(), (scale / (share * (1.0 - share))).ln())
+    /// Turns a uniform `share` into a draw from a mixture of two logistic distributions, and minus its log density.
+    /// One is a little wider than the peak. The other is as wide as the prior, which is the only bound on one side
+    /// when a large team gets everything right, or everything wrong.
+    fn draw(self, share: f64, prior_sd: f64) -> (f64, f64) {
+        const WIDE: f64 = 0.15;
+        let (narrow, wide) = (0.7 * self.sd, 0.7 * prior_sd);
+        let (scale, share) = if share < WIDE { (wide, share / WIDE) } else { (narrow, (share - WIDE) / (1.0 - WIDE)) };
+        let share = share.clamp(1e-12, 1.0 - 1e-12);
+        let distance = scale * (share / (1.0 - share)).ln();
+        let density = |scale: f64| logistic(distance / scale) * logistic(-distance / scale) / scale;
+        (self.mode + distance, -(WIDE * density(wide) + (1.0 - WIDE) * density(narrow)).ln())
     }
 }
 
@@ -135,19 +140,34 @@ impl Placer<'_> {
         })
     }
 
-    /// For each member, the chance of proposing each pattern: its posterior probability, flattened, with a little
-    /// left for the patterns that were never drawn.
-    pub fn proposals(&self, draws: &[Draw]) -> Vec<Vec<f64>> {
-        // Flattening costs a little for each member, so a large team gets less.
-        let (size, count) = (self.members().len() as f64, self.problem().q().pattern_count());
-        let (power, reserve) = (1.0 - 0.4 / size.max(2.0).sqrt(), 0.04 / size);
-        let of_player = |player: usize| {
-            let mut tally = vec![0.0_f64; count];
-            draws.iter().for_each(|draw| tally[usize::from(draw.patterns[player])] += 1.0);
-            let total: f64 = tally.iter().map(|count| count.powf(power)).sum();
-            tally.iter().map(|own| (1.0 - reserve) * own.powf(power) / total + reserve / count as f64).collect()
+    /// For each member, the chance of proposing each pattern: mostly its posterior probability, flattened. The rest
+    /// follows the member's `counted` answers alone. It covers the many patterns that were never drawn, whose
+    /// absence would lower every member's likelihood a little, and a study's by a lot.
+    pub fn proposals(&self, counted: &[(usize, usize, bool)]) -> Vec<Vec<f64>> {
+        // Both cost a little for each member, so a large team gets less.
+        let (problem, size) = (self.problem(), self.members().len() as f64);
+        let (power, reserve) = (1.0 - 0.4 / size.max(2.0).sqrt(), 0.15 / size);
+        let of_member = |(member, player): (usize, usize)| {
+            let mut drawn = vec![0.0_f64; problem.q().pattern_count()];
+            self.fit.draws().for_each(|draw| drawn[usize::from(draw.patterns[player])] += 1.0);
+            let alone = |(pattern, &share): (Pattern, &f32)| {
+                let answers = counted.iter().filter(|answer| answer.0 == member).map(|&(_, item, correct)| {
+                    let equation = &problem.equations[item];
+                    log_probability(
+                        correct,
+                        f64::from(self.centre[equation.first]) + equation.lift(self.centre, pattern),
+                    )
+                });
+                0.7 * (f64::from(share).max(1e-30).ln() + answers.sum::<f64>())
+            };
+            let alone: Vec<f64> = (0..).zip(&self.centre[problem.layout.pi.clone()]).map(alone).collect();
+            let totals = (drawn.iter().map(|count| count.powf(power)).sum::<f64>(), log_sum_exp(&alone));
+            let mixed = |(count, log): (&f64, f64)| {
+                (1.0 - reserve) * count.powf(power) / totals.0 + reserve * (log - totals.1).exp()
+            };
+            drawn.iter().zip(alone).map(mixed).collect()
         };
-        self.members().map(of_player).collect()
+        self.members().enumerate().map(of_member).collect()
     }
 
     /// An unbiased importance sample of `count` nodes.
@@ -175,12 +195,9 @@ impl Placer<'_> {
             let (offset, total) = (rng.r#gen::<f64>(), log_weight + (size as f64).ln());
             let taus = match self.peak(&patterns) {
                 None => vec![(self.problem().fixed_tau(), total)],
-                // A likely assignment has nodes to spare, and the grid is all but exact.
-                Some(peak) if size > GRID_POINTS => {
-                    peak.grid().into_iter().map(|(tau, log)| (tau, total + log)).collect()
-                }
                 Some(peak) => {
-                    let points = (0..size).map(|rank| peak.quantile((rank as f64 + offset) / size as f64));
+                    let sigma = self.centre[self.problem().layout.sigma.start].into();
+                    let points = (0..size).map(|rank| peak.draw((rank as f64 + offset) / size as f64, sigma));
                     points.map(|(tau, log)| (tau, log_weight + log)).collect()
                 }
             };

@@ -8,9 +8,6 @@ use crate::error::listed;
 use crate::folder::Part;
 use crate::table::Sheet;
 
-/// Above this, the error of importance sampling could blur a difference that matters.
-const LARGE_INTEGRATION_ERROR: f64 = 2.0;
-
 /// A group's models from best to worst. Ties keep their order.
 fn ranked(group: &[Assessment], likelihood: Likelihood, criterion: Criterion) -> Vec<&Assessment> {
     let value = |own: &Assessment| own.scores(likelihood).total(criterion).value;
@@ -62,11 +59,11 @@ impl Comparison {
                  see cdm-pareto-k.csv."
             ));
         }
-        let noisy = self.names_where(|own| own.integration_error > Some(LARGE_INTEGRATION_ERROR));
+        // The differences that matter grow as their standard errors do, with the square root of the number of teams.
+        let tolerance = ((self.teams.len() as f64).sqrt() / 5.0).max(2.0);
+        let noisy = self.names_where(|own| own.integration_error > Some(tolerance));
         if !noisy.is_empty() {
-            part.warn(format!(
-                "Importance sampling adds an error of over {LARGE_INTEGRATION_ERROR} to {noisy}. Raise --samples."
-            ));
+            part.warn(format!("Importance sampling adds an error of over {tolerance:.0} to {noisy}. Raise --samples."));
         }
         part
     }
