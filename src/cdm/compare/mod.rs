@@ -33,7 +33,7 @@ pub struct Integration {
 
 impl Default for Integration {
     fn default() -> Self {
-        Self { draws: 1000, exact_up_to: 6, samples: 600 }
+        Self { draws: 1000, exact_up_to: 6, samples: 1000 }
     }
 }
 
