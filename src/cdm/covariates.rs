@@ -63,7 +63,7 @@ impl TeamCovariates {
 
     /// Keeps the covariates in `named`, which must exist and vary.
     ///
-    /// With none named, a set that has `communication` is taken to be collabscope's own, and keeps the
+    /// With none named, a set that has `communication` with its rate or `event_evenness` is taken to be collabscope's own, and keeps the
     /// [`default_covariates`] that it has. Any other set keeps all but the [`CIRCULAR_COVARIATES`].
     pub fn select(&self, named: &[String], levels_are_items: bool) -> Result<Self> {
         let find = |name: &str| {
@@ -75,22 +75,23 @@ impl TeamCovariates {
             self.error(problem, "Correct the name in --use.")
         };
         let mut warnings = self.warnings.clone();
-        let mut kept: Vec<usize> = match find("communication") {
-            _ if !named.is_empty() => {
-                named.iter().map(|name| find(name).ok_or_else(|| unknown(name))).collect::<Result<_>>()?
-            }
-            Some(_) => default_covariates(levels_are_items && find("communication_rate").is_some())
-                .into_iter()
-                .filter_map(find)
-                .collect(),
-            None => {
-                let circular = self.names.iter().filter(|name| is_circular(name)).map(|name| quoted(name));
-                warnings.extend(
-                    circular.map(|name| format!("The circular covariate {name} is fitted only if --use names it.")),
-                );
-                (0..self.names.len()).filter(|&column| !is_circular(&self.names[column])).collect()
-            }
-        };
+        let mut kept: Vec<usize> =
+            match find("communication").and(find("communication_rate").or(find("event_evenness"))) {
+                _ if !named.is_empty() => {
+                    named.iter().map(|name| find(name).ok_or_else(|| unknown(name))).collect::<Result<_>>()?
+                }
+                Some(_) => default_covariates(levels_are_items && find("communication_rate").is_some())
+                    .into_iter()
+                    .filter_map(find)
+                    .collect(),
+                None => {
+                    let circular = self.names.iter().filter(|name| is_circular(name)).map(|name| quoted(name));
+                    warnings.extend(
+                        circular.map(|name| format!("The circular covariate {name} is fitted only if --use names it.")),
+                    );
+                    (0..self.names.len()).filter(|&column| !is_circular(&self.names[column])).collect()
+                }
+            };
         let mut seen = rustc_hash::FxHashSet::default();
         kept.retain(|&column| seen.insert(column));
         let pick = |(team, values): (&String, &Vec<Option<f64>>)| {

@@ -1,5 +1,7 @@
 //! Moments, quantiles, logistic functions and the Cholesky factor.
 
+pub(super) use crate::stats::quantile;
+
 pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
@@ -18,13 +20,6 @@ pub(super) fn variance(values: &[f64]) -> f64 {
 pub(super) fn correlation(a: &[f64], b: &[f64]) -> Option<f64> {
     let (spread_a, spread_b) = (variance(a).sqrt(), variance(b).sqrt());
     (spread_a.min(spread_b) > 1e-12).then(|| (covariance(a, b) / spread_a / spread_b).clamp(-1.0, 1.0))
-}
-
-/// R's default quantile (type 7) of values in rising order.
-pub(super) fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    below + (above - below) * position.fract()
 }
 
 pub(super) fn logistic(logit: f64) -> f64 {

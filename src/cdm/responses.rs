@@ -173,7 +173,10 @@ impl Responses {
         if items.is_empty() {
             return Err(Error::data(format!("the Q-matrix has no {} item", kind.name()), "Fit all the items."));
         }
-        let q = QMatrix::new(self.q.attributes().to_vec(), items)?;
+        let q = QMatrix::new(self.q.attributes().to_vec(), items).map_err(|_| {
+            let remedy = "Fit all the items, or give a Q-matrix of only those items and their attributes.";
+            Error::data(format!("an attribute has no {} item", kind.name()), remedy)
+        })?;
         let answers = self.answers.iter().map(|row| kept.iter().map(|&item| row[item]).collect()).collect();
         let team_items = (0..kept.len()).filter(|&item| self.team_items.contains(&kept[item])).collect();
         let (teams, players, warnings) = (self.teams.clone(), self.players.clone(), self.warnings.clone());

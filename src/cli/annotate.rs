@@ -32,9 +32,13 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let folder = context.folder(&args.out, "annotate")?;
-    let coder = args.resources.coder(args.coder.as_deref(), context)?;
-    let log = args.log.read(context, Some(&args.out), Vec::new())?;
-    let coded = Coded::apply(log, coder, args.coder.as_deref(), &args.resources.resources(context)?)?;
+    let mut aside = context.fork();
+    let (log, coder) = rayon::join(
+        || args.log.read(context, Some(&args.out), Vec::new()),
+        || args.resources.coder(args.coder.as_deref(), &mut aside),
+    );
+    context.rejoin(aside);
+    let coded = Coded::apply(log?, coder?, args.coder.as_deref(), &args.resources.resources(context)?)?;
     let mut output = Output::default();
     coded.add_coding(&mut output, View::Final, false, context);
     Ok(output.summary + &context.commit(&folder, output.parts)?)

@@ -92,6 +92,20 @@ impl Context {
         Ok(folder)
     }
 
+    /// A context in which another thread can read inputs, to be given back to [`Context::rejoin`].
+    pub fn fork(&self) -> Self {
+        Self {
+            seed: self.seed,
+            read_options: self.read_options.clone(),
+            inputs: Vec::new(),
+            key_path: self.key_path.clone(),
+        }
+    }
+
+    pub fn rejoin(&mut self, fork: Self) {
+        self.inputs.extend(fork.inputs);
+    }
+
     /// Reads any input file.
     pub fn source(&mut self, path: &Path) -> Result<Source> {
         let source = Source::from_path(path)?;

@@ -4,8 +4,7 @@ mod actions;
 mod evaluation;
 mod tables;
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::Rng;
 use rayon::prelude::*;
 
 pub use actions::code_actions;
@@ -15,6 +14,7 @@ use crate::codebook::{CodeId, Codebook};
 use crate::coder::Predictions;
 use crate::counts::Counts;
 use crate::log::{Log, Symbol};
+use crate::stats::resample::stream;
 use crate::text::Chats;
 
 /// Whose codes count.
@@ -152,9 +152,8 @@ impl Coding {
     pub fn count_draws(&self, seed: u64) -> Vec<Counts> {
         let is_certain = self.chats.turns.iter().all(|turn| self.human[turn.event as usize].is_some());
         let draws = if is_certain { 0 } else { (20_000_000 / self.log.events.len().max(1)).clamp(20, 200) };
-        let draw = |stream: usize| {
-            let mut rng = ChaCha8Rng::seed_from_u64(seed);
-            rng.set_stream(stream as u64);
+        let draw = |replicate: usize| {
+            let mut rng = stream(seed, replicate);
             let codes = self.codes_with(View::Final, |turn| {
                 let mut left: f32 = rng.r#gen();
                 let class = self.predictions.probabilities(turn).iter().position(|share| {

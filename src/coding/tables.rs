@@ -38,12 +38,17 @@ fn write_rows(
     rows: usize,
     format: impl Fn(Range<usize>) -> Sheet + Sync,
 ) -> io::Result<()> {
-    const STRETCH: usize = 2048;
+    const STRETCH: usize = 1024;
     out.write_all(&headers.into_bytes())?;
     let starts: Vec<usize> = (0..rows).step_by(STRETCH).collect();
-    for starts in starts.chunks(64) {
-        let sheets: Vec<Sheet> = starts.par_iter().map(|&start| format(start..rows.min(start + STRETCH))).collect();
-        sheets.into_iter().try_for_each(|sheet| out.write_all(&sheet.into_bytes()))?;
+    let mut ready: Vec<Sheet> = Vec::new();
+    // One batch is written while the next is formatted, so an empty one at the end writes the last.
+    for starts in starts.chunks(4 * rayon::current_num_threads()).chain([&[][..]]) {
+        let to_write = std::mem::take(&mut ready);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| ready = starts.par_iter().map(|&start| format(start..rows.min(start + STRETCH))).collect());
+            to_write.into_iter().try_for_each(|sheet| out.write_all(&sheet.into_bytes()))
+        })?;
     }
     Ok(())
 }

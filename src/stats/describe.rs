@@ -66,3 +66,10 @@ pub fn pearson(x: &[f64], y: &[f64]) -> Correlation {
 pub fn spearman(x: &[f64], y: &[f64]) -> Correlation {
     pearson(&ranks(x), &ranks(y))
 }
+
+/// R's default quantile (type 7) of values in rising order.
+pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let position = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    below + (above - below) * position.fract()
+}

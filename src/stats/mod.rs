@@ -16,6 +16,7 @@ pub use agreement::{
     Agreement, BowkerPair, CodeAgreement, IntervalMethod, PanelAgreement, Ratings, RatingsAgreement, add_agreement,
 };
 pub use confusion::{Confusion, kappa};
+pub(crate) use describe::quantile;
 pub use describe::{Correlation, mean, pearson, ranks, sample_sd, spearman};
 pub use kruskal::{Dunn, GroupRanks, KruskalWallis, Observation};
 pub use matching::least_cost_matching;

@@ -94,10 +94,6 @@ fn spread(mut values: Vec<f64>) -> Stat<Spread> {
         return Stat::Undefined("the statistic is undefined in over 2.5% of the resamples");
     }
     values.sort_by(f64::total_cmp);
-    let percentile = |share: f64| {
-        let position = share * (values.len() - 1) as f64;
-        let (below, above) = (values[position as usize], values[position.ceil() as usize]);
-        below + position.fract() * (above - below)
-    };
-    super::sample_sd(&values).map(|se| Spread { se, interval: [percentile(0.025), percentile(0.975)] })
+    super::sample_sd(&values)
+        .map(|se| Spread { se, interval: [0.025, 0.975].map(|share| super::quantile(&values, share)) })
 }

@@ -243,6 +243,16 @@ impl Reader<'_> {
             let mut answers: Vec<Answer> = answers.iter().map(|answer| answer.unwrap_or_default().1).collect();
             for &item in &team_items {
                 if let Some(&Some(correct)) = self.team_answers.get(&(item, player.team.clone())) {
+                    if let Some((line, _)) = self.players[player][item].filter(|(_, own)| own.correct == Some(!correct))
+                    {
+                        let problem = format!(
+                            "this answer contradicts the team's answer to {}",
+                            quoted(&self.q.items()[item].name)
+                        );
+                        return Err(crate::error::Place::file(self.table.file())
+                            .row(line)
+                            .error(problem, "Give the team's answer or its members', not both."));
+                    }
                     answers[item].correct = Some(correct);
                 }
             }

@@ -119,6 +119,10 @@ impl Plan {
             let remedy = "Write lines such as models = [\"M2\", \"M8\"], teams = [50, 100] and replications = 20.";
             Place { row: line, ..Place::file(file) }.error(cause.message(), remedy)
         })?;
+        // The models may yet come from the command line, and the plan is checked again when it is run.
+        if plan.models.is_empty() {
+            return Ok(plan);
+        }
         plan.conditions().map_err(|error| match error {
             Error::Data { problem, remedy } => Place::file(file).error(problem, remedy),
             other => Place::file(file).error(other.to_string(), "Correct it in the file."),

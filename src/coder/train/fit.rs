@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -17,6 +16,7 @@ use crate::coder::knn::{Coded, Examples};
 use crate::coder::model::{CHUNK, Model, Vote, Voters};
 use crate::coder::predictions::likeliest;
 use crate::stats::Confusion;
+use crate::stats::resample::stream;
 
 const INNER_FOLDS: usize = 5;
 const OTHER_KS: [usize; 3] = [5, 20, 40];
@@ -56,9 +56,7 @@ impl Trainer<'_> {
 
     /// Each fit draws from a stream of its own, so the order in which threads run them does not matter.
     pub(super) fn rng(&self, outer: u64, inner: usize) -> ChaCha8Rng {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.options.seed);
-        rng.set_stream(100 * (outer + 1) + inner as u64);
-        rng
+        stream(self.options.seed, 100 * (outer as usize + 1) + inner)
     }
 
     fn knn_voters(&self, coded: &[(usize, usize)], k: usize) -> Voters {

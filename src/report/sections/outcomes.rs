@@ -58,11 +58,7 @@ fn tests(shelf: Shelf, section: &mut Section) -> Reading<()> {
 /// The least value, the quartiles as R's `quantile` gives them by default, and the greatest.
 fn five_numbers(mut values: Vec<f64>) -> [f64; 5] {
     values.sort_by(f64::total_cmp);
-    [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| {
-        let place = share * (values.len() - 1) as f64;
-        let (below, above) = (values[place.floor() as usize], values[place.ceil() as usize]);
-        below + place.fract() * (above - below)
-    })
+    [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| crate::stats::quantile(&values, share))
 }
 
 fn boxes(shelf: Shelf, section: &mut Section) -> Reading<()> {
