@@ -168,28 +168,35 @@ fn keep_best(best: &mut Vec<Neighbour>, similarities: &[f32], first: u32, most: 
         }
         floor = *tops.select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1 - TIE;
     }
-    let mut offer = |floor: &mut f32, start: usize, values: &[f32]| {
-        let mut hits =
-            values.iter().enumerate().fold(0_u32, |hits, (lane, &value)| hits | u32::from(value >= *floor) << lane);
-        while hits != 0 {
-            let lane = hits.trailing_zeros() as usize;
-            let neighbour = Neighbour { example: first + (start + lane) as u32, similarity: values[lane] };
-            let mut at = best.len();
-            best.push(neighbour);
-            while at > 0 && best[at - 1].similarity < neighbour.similarity {
-                best[at] = best[at - 1];
-                at -= 1;
-            }
-            best[at] = neighbour;
-            hits &= hits - 1;
+    let mut offer = |floor: &mut f32, example: usize, similarity: f32| {
+        let neighbour = Neighbour { example: first + example as u32, similarity };
+        let mut at = best.len();
+        best.push(neighbour);
+        while at > 0 && best[at - 1].similarity < similarity {
+            best[at] = best[at - 1];
+            at -= 1;
         }
+        best[at] = neighbour;
         *floor = floor.max(floor_of(best));
         while best.pop_if(|last| last.similarity < *floor).is_some() {}
     };
     for (group, values) in groups.iter().enumerate() {
         if values.iter().fold(false, |any, &value| any | (value >= floor)) {
-            offer(&mut floor, LANES * group, values);
+            // Eight lanes' verdicts as the bytes of one number, whose set bits are then visited.
+            let verdicts: [u8; LANES] = std::array::from_fn(|lane| u8::from(values[lane] >= floor));
+            for (eighth, &bytes) in verdicts.as_chunks::<8>().0.iter().enumerate() {
+                let mut hits = u64::from_le_bytes(bytes);
+                while hits != 0 {
+                    let lane = 8 * eighth + hits.trailing_zeros() as usize / 8;
+                    offer(&mut floor, LANES * group + lane, values[lane]);
+                    hits &= hits - 1;
+                }
+            }
         }
     }
-    offer(&mut floor, LANES * groups.len(), rest);
+    for (example, &similarity) in (LANES * groups.len()..).zip(rest) {
+        if similarity >= floor {
+            offer(&mut floor, example, similarity);
+        }
+    }
 }

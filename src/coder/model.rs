@@ -21,7 +21,7 @@ use crate::text::Chats;
 /// The stacked method's voters: kNN, the linear model and the convolutional network.
 pub(super) const VOTERS: usize = 3;
 /// Chats per matrix product. It is fixed, so that results do not depend on the number of threads.
-pub(super) const CHUNK: usize = 384;
+pub(super) const CHUNK: usize = 256;
 /// How many nearest examples are given as the reason for a code.
 pub(super) const REASONS: usize = 3;
 

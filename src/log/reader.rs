@@ -134,7 +134,9 @@ impl LogReader {
         for entries in [&mut self.tidy, &mut self.exported] {
             self.warnings.extend(spellings::unify(entries, &self.symbols));
         }
-        self.warnings.extend(teams::split_tidy_namesakes(&mut self.tidy, &mut self.symbols));
+        if self.files.len() > 1 {
+            self.warnings.extend(teams::split_tidy_namesakes(&mut self.tidy, &mut self.symbols));
+        }
         if let Some(rows) = self.rows.left_out.get(exports::NO_TEAM) {
             self.warnings.push(format!("{rows} chats or actions name no team or no student, and are left out."));
         }

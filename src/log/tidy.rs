@@ -128,8 +128,7 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
     // A row without a level or time takes those of its team's row before.
     let mut latest: FxHashMap<Symbol, (Symbol, Option<i64>)> = FxHashMap::default();
     let first_level = reader.symbols.add("1");
-    for row in table.rows() {
-        let row = row?;
+    table.visit_rows(|row| {
         reader.rows.total += 1;
         let text = columns
             .text
@@ -137,7 +136,7 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
         let event = columns.event.and_then(|column| row.label(column));
         if text.is_empty() && event.is_none() {
             reader.leave_out("neither text nor event");
-            continue;
+            return Ok(());
         }
         row.check_team_hides(columns.team, columns.player)?;
         let (role, kind) = event.map_or((Role::Codable, Symbol::CHAT), |event| spellings.kind(reader, event));
@@ -153,7 +152,7 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
             Some(Ok(level)) => level,
             Some(Err(why)) => {
                 reader.leave_out(&why);
-                continue;
+                return Ok(());
             }
         };
         let time = columns.time.map(|column| row.time(column)).transpose()?.flatten().or(time_before);
@@ -179,7 +178,8 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
             reader.leave_out("no code for this event: solved");
         }
         reader.tidy.push(entry);
-    }
+        Ok(())
+    })?;
     Ok(None)
 }
 

@@ -72,12 +72,15 @@ impl Cell for str {
         if !quote {
             return bytes.extend_from_slice(self.as_bytes());
         }
-        for piece in self.as_bytes().split(|&byte| byte == b'"') {
-            bytes.extend_from_slice(piece);
-            bytes.extend_from_slice(b"\"\"");
+        // Every byte is written twice and the copy kept only for a quote, which is faster than looking for quotes.
+        let mut end = bytes.len();
+        bytes.resize(end + 2 * self.len() + 1, 0);
+        for &byte in self.as_bytes() {
+            bytes[end..end + 2].fill(byte);
+            end += 1 + usize::from(byte == b'"');
         }
-        // Of the two quotes after the last piece, one closes the cell.
-        bytes.pop();
+        bytes.truncate(end);
+        bytes.push(b'"');
     }
 }
 
