@@ -29,6 +29,8 @@ pub(super) struct Records<'t> {
     start: usize,
     row: usize,
     separator: u8,
+    /// An earlier record, whose memory the next may have.
+    pub spare: Option<StringRecord>,
 }
 
 /// One record, and where it was.
@@ -48,7 +50,7 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 impl<'t> Records<'t> {
     /// Reads from byte `start`, which follows row number `row`.
     pub fn new(text: &'t str, separator: u8, start: usize, row: usize) -> Self {
-        Self { text, reader: reader(&text[start..], separator), start, row, separator }
+        Self { text, reader: reader(&text[start..], separator), start, row, separator, spare: None }
     }
 }
 
@@ -57,7 +59,7 @@ impl<'t> Iterator for Records<'t> {
 
     fn next(&mut self) -> Option<Record<'t>> {
         let from = self.start + self.reader.position().byte() as usize;
-        let mut cells = StringRecord::with_capacity(192, 16);
+        let mut cells = self.spare.take().unwrap_or_else(|| StringRecord::with_capacity(192, 16));
         // Valid text in memory, with ragged rows allowed, cannot fail to parse.
         self.reader.read_record(&mut cells).ok().filter(|&more| more)?;
         let end = self.start + self.reader.position().byte() as usize;

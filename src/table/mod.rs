@@ -143,24 +143,12 @@ impl Table {
         Rows::new(self)
     }
 
-    /// Visits the [rows](Table::rows) of a large table in order, while another thread parses those to come.
-    pub fn visit_rows(&self, mut visit: impl FnMut(&Row) -> Result<()> + Send) -> Result<()> {
-        const BATCH: usize = 2048;
+    /// Visits the [rows](Table::rows) of a large table, reusing one row's memory for the next.
+    pub fn visit_rows(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut rows = self.rows();
-        let (mut ready, mut spent): (Vec<Result<Row>>, Vec<Result<Row>>) =
-            (rows.by_ref().take(BATCH).collect(), Vec::new());
-        while !ready.is_empty() {
-            let parse_next = || {
-                spent.clear();
-                spent.extend(rows.by_ref().take(BATCH));
-            };
-            let (visited, ()) =
-                rayon::join(|| ready.iter().map_while(|row| row.as_ref().ok()).try_for_each(&mut visit), parse_next);
-            visited?;
-            if let Some(faulty) = ready.iter().position(Result::is_err) {
-                return ready.swap_remove(faulty).map(drop);
-            }
-            std::mem::swap(&mut ready, &mut spent);
+        while let Some(row) = rows.next().transpose()? {
+            visit(&row)?;
+            rows.recycle(row);
         }
         Ok(())
     }

@@ -27,6 +27,10 @@ impl<'t> Rows<'t> {
         Self { table, records, seen: (0, 0) }
     }
 
+    pub(super) fn recycle(&mut self, row: Row<'t>) {
+        self.records.spare = Some(row.record.cells);
+    }
+
     fn check(&mut self, row: Row<'t>) -> Result<Row<'t>> {
         let Record { cells, raw, has_quote, .. } = &row.record;
         let dialect = &self.table.dialect;
