@@ -25,7 +25,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable && rustup target add ${{ matrix.target }}
-      - run: scripts/package-release.sh ${{ matrix.target }}
+      - run: scripts/package-release.sh
+        env:
+          CARGO_BUILD_TARGET: ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -32,11 +32,11 @@ pub fn is_missing(cell: &str) -> bool {
 pub(super) fn parse_flag(cell: &str) -> Option<bool> {
     const TRUE: [&str; 10] = ["1", "true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero"];
     const FALSE: [&str; 10] = ["0", "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux", "falso"];
-    let whole = match cell.split_once(['.', ',']) {
-        Some((whole, zeros)) if zeros.bytes().all(|b| b == b'0') => whole,
-        _ => cell,
-    };
-    let among = |words: [&str; 10]| words.iter().any(|word| whole.eq_ignore_ascii_case(word));
+    // `1.0`, `1,00` and NumPy's `1.000e+00`.
+    if let Some(number) = (cell.len() > 1).then(|| cell.replace(',', ".").parse::<f64>().ok()).flatten() {
+        return (number == 0.0 || number == 1.0).then_some(number == 1.0);
+    }
+    let among = |words: [&str; 10]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
     among(TRUE).then_some(true).or_else(|| among(FALSE).then_some(false))
 }
 

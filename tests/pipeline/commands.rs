@@ -171,3 +171,37 @@ fn the_tutorial_works_as_written() {
     assert!(dir.path("results/class/review/blind-1.xlsx").exists());
     assert!(dir.json("results/demo/summary.json")["parts"]["cdm_compare"].is_object());
 }
+
+#[test]
+fn a_fit_takes_all_of_a_users_covariates_and_refuses_contradictory_answers() {
+    let dir = Workdir::new();
+    dir.write("q.csv", "item,kind,wording,a\ni1,individual,Read the meter,1\nw1,teamwork,Reach the goal,1.0e+00\n");
+    dir.write("z.csv", "team,communication,trust\nA,1,5\nB,2,3\n");
+    let answers =
+        "team,player,item,correct\nA,x,i1,1\nA,y,i1,0\nB,x,i1,0\nB,y,i1,1\nA,x,w1,0\nA,y,w1,1\nB,x,w1,0\nB,y,w1,0\n";
+    dir.write("answers.csv", answers);
+    let fit = [
+        "cdm",
+        "fit",
+        "--responses",
+        "answers.csv",
+        "--q",
+        "q.csv",
+        "--covariates",
+        "z.csv",
+        "--iterations",
+        "40",
+        "--out",
+        "out",
+    ];
+    dir.run(&fit);
+    let parameters = column(&dir.records("out/posterior.csv"), "parameter");
+    assert!(
+        ["coef[communication]", "coef[trust]", "effect[w1,a]"]
+            .iter()
+            .all(|name| parameters.contains(&name.to_string())),
+        "{parameters:?}"
+    );
+    dir.write("answers.csv", format!("{answers}B,,w1,1\n"));
+    dir.refuses(&fit, &["answers.csv, row 8", "contradicts the team's answer"]);
+}

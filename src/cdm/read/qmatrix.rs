@@ -14,7 +14,13 @@ pub const Q_HEADERS: &[&str] = &["item", "kind"];
 pub fn read_q(table: &Table) -> Result<QMatrix> {
     let layout = "A Q-matrix has the columns item and kind (individual or teamwork), then a 0/1 column per attribute.";
     let (item, kind) = (table.require("item", layout)?, table.require("kind", layout)?);
-    let columns = table.other_columns(&[item, kind])?;
+    let mut columns = table.other_columns(&[item, kind])?;
+    // A column of words, such as the items' wording, is no attribute. One of marks such as `x` is, and is refused below.
+    columns.retain(|&column| {
+        let cells = || table.rows().flatten().take(MAX_ITEMS);
+        cells().any(|row| matches!(row.flag(column), Ok(Some(_))))
+            || cells().all(|row| row.text(column).chars().count() <= 3)
+    });
     let attributes: Vec<String> = columns.iter().map(|&column| table.header(column).to_owned()).collect();
     let (mut items, mut first_rows) = (Vec::new(), FxHashMap::default());
     let (mut has_zero, mut first_blank) = (false, None);
