@@ -57,12 +57,7 @@ pub fn row(cells: &[&str]) -> Vec<String> {
 /// A folder with the awkward chats of two players in `log.csv`, without times or levels, and the results in `out`.
 pub fn awkward() -> Workdir {
     let dir = Workdir::new();
-    // In a file, an apostrophe before a formula is read as its guard, so a chat that begins with one needs two.
-    let guarded = |chat: &str| if chat.starts_with('\'') { format!("'{chat}") } else { chat.to_owned() };
-    let chats = AWKWARD_CHATS
-        .iter()
-        .enumerate()
-        .map(|(at, chat)| row(&[AWKWARD_TEAM, ["007", "=1+1"][at % 2], &guarded(chat)]));
+    let chats = AWKWARD_CHATS.iter().enumerate().map(|(at, chat)| row(&[AWKWARD_TEAM, ["007", "=1+1"][at % 2], chat]));
     write_csv(&dir, "log.csv", [row(&["team", "player", "text"])].into_iter().chain(chats));
     dir.run(&["run", "log.csv", "--out", "out"]);
     dir
