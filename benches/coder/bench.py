@@ -19,7 +19,7 @@ from simulate_log import write_log
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 COLLABSCOPE = os.environ.get("COLLABSCOPE", str(ROOT / "target/release/collabscope"))
-REPEATS = 7
+REPEATS = 11
 
 
 class Cost(NamedTuple):
@@ -32,6 +32,8 @@ class Cost(NamedTuple):
 
 def measure(*command: str | Path, quiet: bool = True) -> Cost:
     """Runs a command, which must succeed."""
+    # Otherwise a program that flushes its own files also waits for those of the one before.
+    os.sync()
     start = time.perf_counter()
     output = subprocess.DEVNULL if quiet else None
     process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)

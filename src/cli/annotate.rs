@@ -41,5 +41,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let coded = Coded::apply(log?, coder?, args.coder.as_deref(), &args.resources.resources(context)?)?;
     let mut output = Output::default();
     coded.add_coding(&mut output, View::Final, false, context);
+    // The process is about to end, and freeing every chat one by one would only delay that.
+    std::mem::forget(coded);
     Ok(output.summary + &context.commit(&folder, output.parts)?)
 }

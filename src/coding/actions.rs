@@ -12,17 +12,24 @@ use crate::log::{Event, Log, Symbol};
 pub(super) struct Rules<'a> {
     log: &'a Log,
     codebook: &'a Codebook,
-    known: FxHashMap<Symbol, Option<ActionRule>>,
+    /// A scheme has few kinds of action, so a list is faster than a map.
+    known: Vec<(Symbol, Option<ActionRule>)>,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(log: &'a Log, codebook: &'a Codebook) -> Self {
-        Self { log, codebook, known: [(Symbol::CHAT, None)].into_iter().collect() }
+        Self { log, codebook, known: vec![(Symbol::CHAT, None)] }
     }
 
     /// `None` for a chat.
+    #[inline]
     pub fn of(&mut self, event: &Event) -> Option<ActionRule> {
-        *self.known.entry(event.kind).or_insert_with(|| self.codebook.action(self.log.text(event.kind)))
+        if let Some(&(_, rule)) = self.known.iter().find(|(kind, _)| *kind == event.kind) {
+            return rule;
+        }
+        let rule = self.codebook.action(self.log.text(event.kind));
+        self.known.push((event.kind, rule));
+        rule
     }
 }
 
@@ -33,14 +40,16 @@ pub(super) fn spread_plans(log: &Log, codebook: &Codebook, chances: &mut [f32]) 
     let mut unplanned: FxHashMap<Symbol, f32> = FxHashMap::default();
     for team in &log.teams {
         unplanned.clear();
-        for at in team.events.clone() {
-            let event = &log.events[at];
-            let unplanned = unplanned.entry(event.level).or_insert(1.0);
-            match rules.of(event) {
-                None => *unplanned *= 1.0 - chances[at],
-                Some(rule) => {
-                    *unplanned *= f32::from(!rule.starts_plan);
-                    chances[at] = 1.0 - *unplanned;
+        let mut chances = chances[team.events.clone()].iter_mut();
+        for in_level in log.events[team.events.clone()].chunk_by(|a, b| a.level == b.level) {
+            let unplanned = unplanned.entry(in_level[0].level).or_insert(1.0);
+            for (event, chance) in in_level.iter().zip(&mut chances) {
+                match rules.of(event) {
+                    None => *unplanned *= 1.0 - *chance,
+                    Some(rule) => {
+                        *unplanned *= f32::from(!rule.starts_plan);
+                        *chance = 1.0 - *unplanned;
+                    }
                 }
             }
         }

@@ -126,25 +126,28 @@ impl Coding {
         let chats = self.chats.turns.len();
         let confidence: f64 = (0..chats).map(|turn| f64::from(self.predictions.best(turn).1)).sum();
         let mut part = Part::new("coding");
-        part.stream("events.csv", move |out| {
-            write_rows(out, Sheet::new(EVENT_HEADERS), rows.by_rule.len(), |events| rows.format(events))
-        })
-        .sheet("roster.csv", log.roster_sheet())
-        .sheet("levels.csv", log.levels_sheet())
-        .sheet("plans.csv", self.plans_sheet(&codes))
-        .sheet("counts.csv", count(log, &self.codebook, &codes).to_sheet())
-        .sheet("expected-counts.csv", expected.to_sheet())
-        .sheet("codes.csv", self.codes_sheet(&codes))
-        .bytes("codebook.toml", self.codebook.to_toml().into_bytes())
-        .setting("scheme", self.codebook.name())
-        .fact("rows", &log.rows)
-        .fact("teams", log.teams.len())
-        .fact("players", log.players.len())
-        .fact("chats", chats)
-        .fact("actions", log.events.len() - chats)
-        .fact("human_coded_events", self.human.iter().flatten().count())
-        .fact("human_coded_chats", self.chats.turns.iter().filter_map(|turn| self.human[turn.event as usize]).count())
-        .fact("mean_confidence", (chats > 0).then(|| confidence / chats as f64));
+        part.sheet("roster.csv", log.roster_sheet())
+            .sheet("levels.csv", log.levels_sheet())
+            .sheet("plans.csv", self.plans_sheet(&codes))
+            .sheet("counts.csv", count(log, &self.codebook, &codes).to_sheet())
+            .sheet("expected-counts.csv", expected.to_sheet())
+            .sheet("codes.csv", self.codes_sheet(&codes))
+            .bytes("codebook.toml", self.codebook.to_toml().into_bytes())
+            .stream("events.csv", move |out| {
+                write_rows(out, Sheet::new(EVENT_HEADERS), rows.by_rule.len(), |events| rows.format(events))
+            })
+            .setting("scheme", self.codebook.name())
+            .fact("rows", &log.rows)
+            .fact("teams", log.teams.len())
+            .fact("players", log.players.len())
+            .fact("chats", chats)
+            .fact("actions", log.events.len() - chats)
+            .fact("human_coded_events", self.human.iter().flatten().count())
+            .fact(
+                "human_coded_chats",
+                self.chats.turns.iter().filter_map(|turn| self.human[turn.event as usize]).count(),
+            )
+            .fact("mean_confidence", (chats > 0).then(|| confidence / chats as f64));
         for warning in &log.warnings {
             part.warn(warning);
         }

@@ -7,7 +7,9 @@ use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
@@ -17,12 +19,13 @@ use crate::error::{Error, Result};
 use crate::pseudonym::hex;
 
 const STAGING: &str = ".collabscope-staging";
+const FLUSH_INTERVAL: Duration = Duration::from_millis(4);
 
 /// The staging folder of `dir`. Unless it is sealed, it is removed when dropped.
 pub(super) struct Staging {
     dir: PathBuf,
     pub path: PathBuf,
-    /// Each file goes to the disk while the next is being made.
+    /// Each file goes to the disk while it is being made, so that little is left to wait for at the end.
     flushes: RefCell<Vec<JoinHandle<io::Result<()>>>>,
 }
 
@@ -89,12 +92,17 @@ impl Staging {
         let path = self.path.join(name);
         let write = || -> io::Result<String> {
             fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
-            let mut out = BufWriter::new(Hashing(File::create(&path)?, Sha256::new()));
+            let file = File::create(&path)?;
+            let (handle, (_until_written, written)) = (file.try_clone()?, mpsc::channel::<()>());
+            self.flushes.borrow_mut().push(std::thread::Builder::new().stack_size(1 << 16).spawn(move || {
+                while written.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    handle.sync_data()?;
+                }
+                handle.sync_data()
+            })?);
+            let mut out = BufWriter::new(Hashing(file, Sha256::new()));
             contents(&mut out)?;
-            let Hashing(file, hash) = out.into_inner().map_err(io::IntoInnerError::into_error)?;
-            self.flushes
-                .borrow_mut()
-                .push(std::thread::Builder::new().stack_size(1 << 16).spawn(move || file.sync_data())?);
+            let Hashing(_, hash) = out.into_inner().map_err(io::IntoInnerError::into_error)?;
             Ok(hex(&hash.finalize()))
         };
         write().map_err(Error::writing(&self.dir.join(name)))

@@ -3,6 +3,9 @@
 /// Whether `text` needs a leading apostrophe. Text that looks as if it had been given one gets another,
 /// so that [`unguard`] always restores the original.
 pub(super) fn needs_guard(text: &str) -> bool {
+    if text.bytes().next().is_none_or(|first| first.is_ascii_alphanumeric()) {
+        return false;
+    }
     let rest = text.trim_start_matches(['\'', ' ']);
     let is_number = || text.bytes().all(|b| b.is_ascii_digit() || b"+-.".contains(&b)) && text.parse::<f64>().is_ok();
     rest.starts_with(['=', '+', '-', '@', '\t', '\r', '\n']) && !is_number()

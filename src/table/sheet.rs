@@ -65,8 +65,7 @@ impl Sheet {
 impl Cell for str {
     fn write(&self, bytes: &mut Vec<u8>) {
         // Semicolons and tabs are quoted too: a spreadsheet that splits on them must not find a formula after one.
-        let quote =
-            self.bytes().fold(false, |quote, b| quote | matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
+        let quote = self.bytes().any(|b| matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
         bytes.extend(quote.then_some(b'"'));
         bytes.extend(formula::needs_guard(self).then_some(b'\''));
         if !quote {

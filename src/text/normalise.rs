@@ -86,7 +86,10 @@ impl<'a> Normaliser<'a> {
     /// The chat's tokens, separated by spaces, with its punctuation and the shapes of its numbers kept.
     pub fn marked(&mut self, chat: &str, names: &Names) -> String {
         let mut tokens = String::with_capacity(chat.len() + 16);
-        let lower = chat.to_lowercase().replace(['\u{2019}', '\u{2018}', '`'], "'").replace('\u{3c9}', " ohms ");
+        let mut lower = chat.to_lowercase();
+        if !lower.is_ascii() || lower.contains('`') {
+            lower = lower.replace(['\u{2019}', '\u{2018}', '`'], "'").replace('\u{3c9}', " ohms ");
+        }
         let mut last_mark = "";
         for segment in lower.split_word_bounds().filter(|segment| !segment.trim().is_empty()) {
             if segment.contains(char::is_alphanumeric) {
