@@ -19,7 +19,7 @@ fn commonest(uses: &BTreeMap<Symbol, usize>, symbols: &Symbols) -> Symbol {
 }
 
 /// Respells teams and players that differ only as [`loose_id`] allows, and returns a warning if there were any.
-/// Two spellings of a team must also share a player, since generated ids such as `aB` and `Ab` are two teams.
+/// Spellings that each have several players and share none stay apart, as generated ids such as `aB` and `Ab` must.
 pub(super) fn unify(entries: &mut [Entry], symbols: &Symbols) -> Option<String> {
     let mut uses: FxHashMap<(Symbol, Symbol), usize> = FxHashMap::default();
     entries.iter().for_each(|entry| *uses.entry((entry.team, entry.student)).or_default() += 1);
@@ -28,11 +28,12 @@ pub(super) fn unify(entries: &mut [Entry], symbols: &Symbols) -> Option<String> 
     let mut members: FxHashMap<Symbol, BTreeSet<String>> = FxHashMap::default();
     for (&(team, student), count) in &uses {
         *teams.entry(loose(team)).or_default().entry(team).or_default() += count;
-        members.entry(team).or_default().insert(loose(student));
+        members.entry(team).or_default().extend((student != Symbol::EMPTY).then(|| loose(student)));
     }
     let usual_team = |team: Symbol| {
         let usual = commonest(&teams[&loose(team)], symbols);
-        if members[&usual].is_disjoint(&members[&team]) { team } else { usual }
+        let (own, others) = (&members[&team], &members[&usual]);
+        if own.len().min(others.len()) > 1 && own.is_disjoint(others) { team } else { usual }
     };
     let mut players: Spellings<(Symbol, String)> = BTreeMap::new();
     for (&(team, student), count) in &uses {

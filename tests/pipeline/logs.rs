@@ -269,9 +269,9 @@ fn untimed_logs_overlap_only_by_a_stretch_of_conversation() {
 
 #[test]
 fn a_name_typed_in_two_ways_is_one_team_or_player() {
-    let typed = "team,player,text\nCaf\u{e9},Lion,a\nCaf\u{e9},Lion,b\nCAFE\u{301},lion.,c\naB,x,d\nAb,y,e\n";
+    let typed = "team,player,text\nCaf\u{e9},Lion,a\nCaf\u{e9},Lion,b\nCAFE\u{301},lion.,c\ncaf\u{e9},Bear,d\naB,w,e\naB,x,f\nAb,y,g\nAb,z,h\n";
     let log = read_logs(&[("a.csv", typed)]).unwrap();
-    assert_eq!(members(&log), ["y", "Lion", "x"]);
+    assert_eq!(members(&log), ["yz", "BearLion", "wx"]);
     assert!(log.teams[1].id == "Caf\u{e9}" && log.warnings[0].contains("more than one way"));
 }
 
