@@ -153,7 +153,7 @@ impl Coding {
         let is_certain = self.chats.turns.iter().all(|turn| self.human[turn.event as usize].is_some());
         let draws = if is_certain { 0 } else { (20_000_000 / self.log.events.len().max(1)).clamp(20, 200) };
         let draw = |replicate: usize| {
-            let mut rng = stream(seed, replicate);
+            let mut rng = stream(seed, replicate as u64);
             let codes = self.codes_with(View::Final, |turn| {
                 let mut left: f32 = rng.r#gen();
                 let class = self.predictions.probabilities(turn).iter().position(|share| {

@@ -44,7 +44,7 @@ impl Bootstrap<'_> {
         let units = self.units();
         let profiles = self.grouping.names.len();
         let replicate = |index: usize| {
-            let mut rng = stream(self.seed, index + 1);
+            let mut rng = stream(self.seed, index as u64 + 1);
             let mut drawn = draw_units(&units, &mut rng);
             // A unit drawn twice counts once, as in Hennig's clusterboot: copies would cluster with each other.
             drawn.sort_unstable();
@@ -80,7 +80,7 @@ impl Bootstrap<'_> {
         let replicate = |index: usize| {
             let values = self.values(index);
             let drawn: Vec<usize> =
-                draw_units(&units, &mut stream(self.seed, index + 1)).into_iter().flatten().copied().collect();
+                draw_units(&units, &mut stream(self.seed, index as u64 + 1)).into_iter().flatten().copied().collect();
             let centres = centres_of(index, Scale::of(&pick(values, &drawn)));
             let labels = nearest(&centres.scale.z_scores(values), &centres.z);
             let overlap = jaccard_table(&self.grouping.labels, &labels, profiles);

@@ -204,7 +204,7 @@ impl Ranked {
         // The margin keeps a permutation that ties with the data from losing to rounding.
         let observed = self.between(groups, ranks) * (1.0 - 1e-12);
         let count_batch = |batch: usize| {
-            let (mut rng, mut ranks) = (stream(seed, batch), ranks.to_vec());
+            let (mut rng, mut ranks) = (stream(seed, batch as u64), ranks.to_vec());
             let as_extreme = |_: &usize| {
                 permute(&mut ranks, &mut rng);
                 self.between(groups, &ranks) >= observed

@@ -13,9 +13,9 @@ use super::Stat;
 pub const RESAMPLES: usize = 2000;
 
 /// The generator of one replicate. A stream per replicate keeps threads out of the result.
-pub(crate) fn stream(seed: u64, replicate: usize) -> ChaCha8Rng {
+pub(crate) fn stream(seed: u64, replicate: u64) -> ChaCha8Rng {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(replicate as u64);
+    rng.set_stream(replicate);
     rng
 }
 
@@ -65,7 +65,7 @@ impl Units {
         }
         let replicates: Vec<[Stat; N]> = (0..RESAMPLES)
             .into_par_iter()
-            .map(|replicate| statistics(self.resample(kinds, &mut stream(seed, replicate))))
+            .map(|replicate| statistics(self.resample(kinds, &mut stream(seed, replicate as u64))))
             .collect();
         std::array::from_fn(|i| spread(replicates.iter().filter_map(|r| r[i].value()).collect()))
     }

@@ -11,11 +11,10 @@ mod regression;
 mod step;
 mod teamwork;
 
-use rand::SeedableRng;
-
 use super::draws::ChainDraws;
 use super::lanes::WIDTH;
 use super::problem::Problem;
+pub(super) use crate::stats::resample::stream as generator;
 use abilities::Abilities;
 pub(super) use blocks::Blocks;
 use items::{Items, Latent};
@@ -28,12 +27,6 @@ pub(super) type Generator = rand_chacha::ChaCha8Rng;
 const SWEEPS_PER_ITEM: usize = 2;
 /// After the first few iterations of burn-in, directions are learnt only this often.
 const LEARNING_INTERVAL: usize = 16;
-
-pub(super) fn generator(seed: u64, stream: u64) -> Generator {
-    let mut rng = Generator::seed_from_u64(seed);
-    rng.set_stream(stream);
-    rng
-}
 
 pub(super) struct Chain<'a> {
     problem: &'a Problem,

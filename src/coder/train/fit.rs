@@ -56,7 +56,7 @@ impl Trainer<'_> {
 
     /// Each fit draws from a stream of its own, so the order in which threads run them does not matter.
     pub(super) fn rng(&self, outer: u64, inner: usize) -> ChaCha8Rng {
-        stream(self.options.seed, 100 * (outer as usize + 1) + inner)
+        stream(self.options.seed, 100 * (outer + 1) + inner as u64)
     }
 
     fn knn_voters(&self, coded: &[(usize, usize)], k: usize) -> Voters {
