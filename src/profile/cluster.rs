@@ -6,7 +6,7 @@ use linfa_clustering::{GaussianMixtureModel, KMeans};
 use ndarray::{Array1, Array2};
 use serde::Serialize;
 
-use super::space::{Point, by_size, distinct};
+use super::space::{Ordered, Point, by_size, distinct};
 use super::ward::Tree;
 use crate::stats::Stat;
 use crate::stats::resample::stream;
@@ -45,24 +45,22 @@ impl Method {
         if clusters < 2 {
             return Stat::Value(vec![0; points.len()]);
         }
-        let records = || Array2::from_shape_fn((points.len(), points[0].len()), |(row, code)| points[row][code]);
-        let fitted = |labels: Option<Array1<usize>>, failure| {
-            labels.map_or(Stat::Undefined(failure), |labels| Stat::Value(by_size(&labels.to_vec())))
-        };
-        match self {
-            Method::Ward => Tree::of(points)
-                .map_or(Stat::Undefined("there are too many players for Ward"), |tree| Stat::Value(tree.cut(clusters))),
-            Method::Kmeans => {
-                let data = DatasetBase::from(records());
-                let model = KMeans::params_with_rng(clusters, stream(seed, 0)).n_runs(10).fit(&data);
-                fitted(model.ok().map(|model| model.predict(data.records())), "k-means did not converge")
-            }
-            Method::Gmm => {
-                let data = DatasetBase::from(records());
-                let params = GaussianMixtureModel::params_with_rng(clusters, stream(seed, 0));
-                let model = params.reg_covariance(VARIANCE_FLOOR).max_n_iterations(500).fit(&data);
-                fitted(model.ok().map(|model| model.predict(data.records())), "the mixture did not converge")
-            }
+        if self == Method::Ward {
+            return Tree::of(points).map_or(Stat::Undefined("there are too many players for Ward"), |tree| {
+                Stat::Value(tree.cut(clusters))
+            });
         }
+        let ordered = Ordered::of(points);
+        let shape = (points.len(), points[0].len());
+        let data = DatasetBase::from(Array2::from_shape_fn(shape, |(row, code)| ordered.points[row][code]));
+        let (labels, failure): (Option<Array1<usize>>, _) = if self == Method::Kmeans {
+            let model = KMeans::params_with_rng(clusters, stream(seed, 0)).n_runs(10).fit(&data);
+            (model.ok().map(|model| model.predict(data.records())), "k-means did not converge")
+        } else {
+            let params = GaussianMixtureModel::params_with_rng(clusters, stream(seed, 0));
+            let model = params.reg_covariance(VARIANCE_FLOOR).max_n_iterations(500).fit(&data);
+            (model.ok().map(|model| model.predict(data.records())), "the mixture did not converge")
+        };
+        labels.map_or(Stat::Undefined(failure), |labels| Stat::Value(by_size(&ordered.restore(&labels.to_vec()))))
     }
 }

@@ -21,7 +21,8 @@ impl Scale {
     pub fn of(counts: &[Point]) -> Self {
         let codes = 0..counts.first().map_or(0, Vec::len);
         let moments = codes.map(|code| {
-            let values = column(counts, code);
+            // Sorted, so that not even the last bit depends on the order of the players.
+            let values = sorted_column(counts, code);
             (mean(&values).value().unwrap_or(0.0), sample_sd(&values).value().unwrap_or(0.0))
         });
         let (mean, sd) = moments.unzip();
@@ -46,6 +47,48 @@ pub(super) fn standardise(counts: &[Point]) -> Vec<Point> {
 
 pub(super) fn column(rows: &[Point], code: usize) -> Vec<f64> {
     rows.iter().map(|row| row[code]).collect()
+}
+
+fn sorted_column(rows: &[Point], code: usize) -> Vec<f64> {
+    let mut values = column(rows, code);
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// Points with their rows and columns in an order that their values alone decide.
+///
+/// Counts are full of equal distances, and which pair is joined first can change a third of the players' clusters.
+/// In this order that does not depend on what teams, players or codes are called.
+pub(super) struct Ordered {
+    pub points: Vec<Point>,
+    /// Where each of them was among the original points.
+    pub origins: Vec<usize>,
+}
+
+impl Ordered {
+    pub fn of(points: &[Point]) -> Self {
+        let rising = |lists: &[Vec<f64>]| {
+            let mut order: Vec<usize> = (0..lists.len()).collect();
+            order.sort_by(|&a, &b| lists[a].partial_cmp(&lists[b]).expect("finite points"));
+            order
+        };
+        let codes = 0..points.first().map_or(0, Vec::len);
+        let codes = rising(&codes.map(|code| sorted_column(points, code)).collect::<Vec<_>>());
+        let rows: Vec<Point> = points.iter().map(|point| pick(point, &codes)).collect();
+        let origins = rising(&rows);
+        Ordered { points: pick(&rows, &origins), origins }
+    }
+
+    /// Puts a label for each of its points back in the original order.
+    pub fn restore(&self, labels: &[usize]) -> Vec<usize> {
+        let mut restored = vec![0; labels.len()];
+        self.origins.iter().zip(labels).for_each(|(&origin, &label)| restored[origin] = label);
+        restored
+    }
+}
+
+pub(super) fn pick<T: Clone>(all: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| all[position].clone()).collect()
 }
 
 pub(super) fn distance(a: &[f64], b: &[f64]) -> f64 {
@@ -96,11 +139,11 @@ pub(super) fn distinct(points: &[Point]) -> usize {
     bits.len()
 }
 
-/// Renumbers groups from 0 by falling size; of equally large ones, that of the earlier point comes first.
+/// Renumbers groups from 0 by falling size; equally large ones keep their order.
 pub(super) fn by_size(labels: &[usize]) -> Vec<usize> {
     let sizes = sizes(labels, group_count(labels));
     let mut order: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 0).collect();
-    order.sort_by_cached_key(|&group| (std::cmp::Reverse(sizes[group]), labels.iter().position(|&l| l == group)));
+    order.sort_by_key(|&group| std::cmp::Reverse(sizes[group]));
     renumber(labels, &order)
 }
 

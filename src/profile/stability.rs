@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::cluster::Method;
 use super::published::Grouping;
 use super::reference::Centres;
-use super::space::{Point, Scale, centres, distance, group_count, members, nearest, sizes};
+use super::space::{Point, Scale, centres, distance, group_count, members, nearest, pick, sizes};
 use super::ward::MAX_WARD_PLAYERS;
 use crate::counts::Counts;
 use crate::stats::resample::stream;
@@ -105,10 +105,6 @@ impl Bootstrap<'_> {
 
 fn draw_units<'a>(units: &'a [Vec<usize>], rng: &mut impl Rng) -> Vec<&'a Vec<usize>> {
     units.iter().filter_map(|_| units.choose(rng)).collect()
-}
-
-fn pick<T: Clone>(all: &[T], positions: &[usize]) -> Vec<T> {
-    positions.iter().map(|&position| all[position].clone()).collect()
 }
 
 fn packed(labels: &[usize]) -> Vec<u8> {

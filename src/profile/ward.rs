@@ -1,6 +1,6 @@
 //! Ward's hierarchical clustering, as SciPy's `ward` and R's `ward.D2` compute it.
 
-use super::space::{Point, by_size, distance};
+use super::space::{Ordered, Point, by_size, distance};
 
 /// The most players for Ward's method, whose distances then take 0.9 GB.
 pub const MAX_WARD_PLAYERS: usize = 15_000;
@@ -8,7 +8,7 @@ pub const MAX_WARD_PLAYERS: usize = 15_000;
 /// The joining of two nodes. With n points, nodes below n are points and node n + i is merge i.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Merge {
-    /// The two nodes, the lower number first.
+    /// The two nodes, as drawn from left to right.
     pub nodes: [usize; 2],
     /// The root of twice the rise in the within-cluster sum of squares.
     pub height: f64,
@@ -29,13 +29,14 @@ impl Tree {
         if !(1..=MAX_WARD_PLAYERS).contains(&points.len()) {
             return None;
         }
+        let Ordered { points, origins } = Ordered::of(points);
         let mut distances = Vec::with_capacity(points.len() * (points.len() - 1) / 2);
         for (index, point) in points.iter().enumerate() {
             distances.extend(points[index + 1..].iter().map(|other| distance(point, other)));
         }
         let dendrogram = kodama::linkage(&mut distances, points.len(), kodama::Method::Ward);
         let merge = |step: &kodama::Step<f64>| Merge {
-            nodes: [step.cluster1, step.cluster2],
+            nodes: [step.cluster1, step.cluster2].map(|node| origins.get(node).copied().unwrap_or(node)),
             height: step.dissimilarity,
             size: step.size,
         };

@@ -43,6 +43,14 @@ fn found(counts: &Counts, uncertainty: Uncertainty, options: Options) -> Profile
 }
 
 #[test]
+fn a_column_of_text_among_the_counts_is_no_code() {
+    let dir = workdir();
+    let with_note = |(at, line)| format!("{line},{}\n", if at == 0 { "note" } else { "late" });
+    dir.write("noted.csv", dir.read("class.csv").lines().enumerate().map(with_note).collect::<String>());
+    assert_eq!(profile(&dir, "noted.csv"), profile(&dir, "class.csv"));
+}
+
+#[test]
 fn ward_matches_scipy_at_two_to_six_clusters() {
     let (dir, expected) = (workdir(), common::records(fixture("ward-expected.csv")));
     for clusters in 2..=6 {

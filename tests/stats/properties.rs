@@ -1,7 +1,7 @@
 //! Laws that hold on any data.
 
 use collabscope::player::Player;
-use collabscope::profile::{Codings, Method, Options, Outcomes, Tree, Uncertainty, compare, find_profiles};
+use collabscope::profile::{Codings, Method, Options, Outcomes, Scale, Tree, Uncertainty, compare, find_profiles};
 use collabscope::stats::{Agreement, KruskalWallis, Observation, PanelAgreement, least_cost_matching};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -75,6 +75,21 @@ proptest! {
         let result = KruskalWallis::new(&observations, 1);
         assert_close(result.post_hoc.first().map_or(-1.0, |pair| pair.z * pair.z), result.test.statistic.value().unwrap_or(-1.0), 1e-9);
         prop_assert_eq!(result, KruskalWallis::new(&observations.into_iter().rev().collect::<Vec<_>>(), 1));
+    }
+
+    #[test]
+    fn clusters_do_not_depend_on_what_players_or_codes_are_called(
+        (values, order) in table(30..90, 3).prop_flat_map(|values| {
+            let order = Just((0..values.len()).collect::<Vec<usize>>()).prop_shuffle();
+            (Just(values), order)
+        }),
+        method in 0..3_usize,
+    ) {
+        let method = [Method::Ward, Method::Kmeans, Method::Gmm][method];
+        let clusters = |values: Vec<Vec<f64>>| method.cluster(&Scale::of(&values).z_scores(&values), 4, 1).value().unwrap();
+        let renamed = clusters(order.iter().map(|&at| values[at].iter().rev().copied().collect()).collect());
+        let original = clusters(values);
+        prop_assert_eq!(renamed, order.iter().map(|&at| original[at]).collect::<Vec<usize>>());
     }
 
     #[test]
