@@ -2,6 +2,7 @@
 
 mod activity;
 mod assemble;
+mod clock;
 mod code_sheet;
 mod companions;
 mod exports;

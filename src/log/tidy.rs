@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::clock::Clocks;
 use super::reader::{Entry, LogReader, Role};
 use super::{DOUBTFUL, Origin, Symbol, activity};
 use crate::error::{Error, Result};
@@ -124,7 +125,7 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
     let sample = table.find("sample")?;
     reader.read_own_events = table.find("normalized")?.is_some() && table.find("confidence")?.is_some();
     let file = reader.begin_file(table.file());
-    let mut spellings = Spellings::default();
+    let (mut spellings, mut clocks) = (Spellings::default(), Clocks::default());
     // A row without a level or time takes those of its team's row before.
     let mut latest: FxHashMap<Symbol, (Symbol, Option<i64>)> = FxHashMap::default();
     let first_level = reader.symbols.add("1");
@@ -155,7 +156,11 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
                 return Ok(());
             }
         };
-        let time = columns.time.map(|column| row.time(column)).transpose()?.flatten().or(time_before);
+        let time = columns.time.map(|column| row.time(column)).transpose()?.flatten();
+        if let Some((time, column)) = time.zip(columns.time) {
+            clocks.add(team, time, row, column);
+        }
+        let time = time.or(time_before);
         *latest = (level, time);
         let is_denied = || columns.text.is_some_and(|column| matches!(row.flag(column), Ok(Some(false))));
         let role = if role == Role::Solved && is_denied() { Role::Unsolved } else { role };
@@ -180,6 +185,7 @@ pub(super) fn read(reader: &mut LogReader, table: &Table) -> Result<Option<Error
         reader.tidy.push(entry);
         Ok(())
     })?;
+    clocks.check(table)?;
     Ok(None)
 }
 

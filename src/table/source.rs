@@ -63,9 +63,16 @@ impl Source {
         for line in rest.split_inclusive(|&b| b == b'\n').filter(|line| !line.is_ascii()).take(200) {
             detector.feed(line, false);
         }
-        let (text, ..) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(&self.bytes);
+        let (text, encoding, has_errors) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(&self.bytes);
         if text.bytes().take(2000).filter(|b| matches!(b, 0..=8 | 14..=25)).count() > 8 {
             return Err(Place::file(&self.name).error("this is not a text file", "Save it as CSV or xlsx."));
+        }
+        if has_errors {
+            let row = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
+            return Err(Place::file(&self.name).row(row).error(
+                format!("the file is in {}, but a character here is not", encoding.name()),
+                "If files were pasted together, give them one by one. Otherwise retype that character, and save as UTF-8.",
+            ));
         }
         Ok(match text {
             // The text is the file's own bytes, less any byte order mark: keep them in place of a copy.

@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, SheetVisible, Xlsx};
 
 use super::dialect::Dialect;
 use super::{MAX_FILE_BYTES, Source, fold};
-use crate::error::{Place, Result, listed};
+use crate::error::{Place, Result, listed, quoted};
 
 /// The sheet called `wanted` if there is one, and otherwise the one with the most `known` headers.
 pub(super) fn to_csv(source: &Source, known: &[&str], wanted: Option<&str>) -> Result<String> {
@@ -36,7 +36,9 @@ pub(super) fn to_csv(source: &Source, known: &[&str], wanted: Option<&str>) -> R
     let most = best.iter().map(|sheet| sheet.2).max().unwrap_or(0);
     best.retain(|sheet| sheet.2 >= most.min(3));
     if most > 0 && best.len() > 1 {
-        let problem = format!("the sheets {} could each be the one meant", listed(best.iter().map(|(name, ..)| name)));
+        let absent = wanted.map(|name| format!("no sheet is called {}, and ", quoted(name))).unwrap_or_default();
+        let sheets = listed(best.iter().map(|(name, ..)| name));
+        let problem = format!("{absent}the sheets {sheets} could each be the one meant");
         return Err(place().error(problem, "Choose one with --sheet NAME, or save each as a file of its own."));
     }
     Ok(best.into_iter().next().map(|(_, text, _)| text).unwrap_or_default())

@@ -67,6 +67,29 @@ fn five_overlapping_exports_in_a_folder_count_each_event_once() {
 }
 
 #[test]
+fn a_clock_that_starts_again_is_refused_and_rows_out_of_order_are_not() {
+    let read = |times: &[&str]| {
+        let rows: String = times.iter().enumerate().map(|(at, time)| format!("a,p,{time},{at}\n")).collect();
+        let log = read_logs(&[("f.csv", &format!("team,player,time,text\n{rows}"))]).map_err(|e| e.to_string())?;
+        Ok::<String, String>(log.events.iter().map(|event| log.text(event.text)).collect())
+    };
+    for (times, cause) in [
+        (["12:58", "12:59", "1:01"], "AM or PM"),
+        (["2024-03-28 11:40:00", "2024-03-28 11:41:00", "2024-03-28 02:00:00"], "AM or PM"),
+        (["46680", "46740", "3660"], "AM or PM"),
+        (["23:58:00", "23:59:00", "00:01:00"], "midnight"),
+    ] {
+        let message = read(&times).unwrap_err();
+        assert!(message.contains("f.csv, row 4") && message.contains(cause), "{message}");
+    }
+    assert_eq!(read(&["12:58 PM", "12:59 PM", "1:01 PM"]).unwrap(), "012");
+    assert_eq!(read(&["12:59", "13:01", "12:58"]).unwrap(), "201");
+    assert_eq!(read(&["2024-03-28 23:59", "2024-03-29 00:01"]).unwrap(), "01");
+    assert_eq!(read(&["2024-03-28T12:59Z", "2024-03-28T01:01Z"]).unwrap(), "10");
+    assert_eq!(read(&["12:10", "1:05", "6:30"]).unwrap(), "120", "minutes and seconds, shuffled");
+}
+
+#[test]
 fn a_row_number_points_at_its_chat() {
     let dir = Workdir::new();
     dir.run(&["annotate", &fixture("logs/class-a-flat.csv"), "--out", "out"]);

@@ -93,6 +93,13 @@ fn a_row_split_wrongly_is_an_error_and_never_a_guess() {
 }
 
 #[test]
+fn a_character_outside_the_files_encoding_is_an_error_at_its_row() {
+    let bytes = ["team,text\n".as_bytes(), "a,caf\u{e9}\n".repeat(300).as_bytes(), b"b,caf\xe9\n"].concat();
+    let message = Source::new("f.csv", bytes).into_text().unwrap_err().to_string();
+    assert!(message.contains("f.csv, row 302") && message.contains("UTF-8"), "{message}");
+}
+
+#[test]
 fn a_row_of_labels_that_looks_like_the_header_is_data() {
     assert_eq!(Table::from_text("f.csv", "A,B\nA,A\nA,B\n", &["A", "B"]).unwrap().rows().count(), 2);
     assert_eq!(Table::from_text("f.csv", "team,x\na,1\nteam,x\nb,2\n", &["team"]).unwrap().rows().count(), 2);
