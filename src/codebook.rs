@@ -175,6 +175,11 @@ impl Codebook {
         self.codes().iter().map(|code| code.code.clone()).collect()
     }
 
+    /// The short label of each code that a chat may get.
+    pub fn chat_labels(&self) -> Vec<&str> {
+        self.codes().iter().filter(|code| code.stream == Stream::Chat).map(|code| code.code.as_str()).collect()
+    }
+
     /// The short label of one code.
     pub fn label(&self, id: CodeId) -> &str {
         &self.codes()[usize::from(id)].code

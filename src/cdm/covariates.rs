@@ -113,10 +113,10 @@ impl TeamCovariates {
         }
     }
 
-    /// Whether any covariate differs between these teams, so that an explanatory model can be fitted.
-    pub fn vary_among(&self, teams: &[Team]) -> bool {
+    /// Whether a model chosen by default should have them: any varies among `teams`, or the user named them.
+    pub fn are_wanted(&self, teams: &[Team]) -> bool {
         let values = |column: usize| teams.iter().filter_map(move |team| self.by_team.get(&team.id)?[column]);
-        (0..self.names.len()).any(|column| !are_alike(values(column)))
+        self.are_named || (0..self.names.len()).any(|column| !are_alike(values(column)))
     }
 
     /// Joins the covariates to `teams` by id and standardises them. A missing value becomes the mean.

@@ -16,12 +16,6 @@ pub(super) fn variance(values: &[f64]) -> f64 {
     covariance(values, values)
 }
 
-/// `None` if either side is constant.
-pub(super) fn correlation(a: &[f64], b: &[f64]) -> Option<f64> {
-    let (spread_a, spread_b) = (variance(a).sqrt(), variance(b).sqrt());
-    (spread_a.min(spread_b) > 1e-12).then(|| (covariance(a, b) / spread_a / spread_b).clamp(-1.0, 1.0))
-}
-
 pub(super) fn logistic(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }

@@ -10,7 +10,6 @@ use collabscope::coding::{Coding, Evaluation, View};
 use collabscope::folder::Part;
 use collabscope::log::Log;
 use collabscope::profile::{self, Outcomes};
-use collabscope::table::Table;
 use serde_json::json;
 
 use super::context::Context;
@@ -142,14 +141,12 @@ impl Coded {
         }
     }
 
-    /// The user's outcomes, and the levels that each team attempted if teams differ in that.
-    pub fn outcomes(&self, table: Option<&Table>) -> Result<Outcomes> {
+    /// The user's `outcomes`, and the levels that each team attempted if teams differ in that.
+    pub fn with_levels(&self, mut outcomes: Outcomes) -> Outcomes {
         let log = &self.coding.log;
-        let mut outcomes =
-            table.map(|table| Outcomes::from_table(table, &log.players)).transpose()?.unwrap_or_default();
         let attempts = log.teams.iter().flat_map(|team| team.attempts.iter().map(|_| team.id.as_str()));
         outcomes.add_levels_attempted(&log.players, attempts);
-        Ok(outcomes)
+        outcomes
     }
 
     /// Adds the agreement with any human codes, and compares the profiles of fully coded teams.

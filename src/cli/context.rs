@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use collabscope::error::Place;
 use collabscope::folder::{Folder, Input, Part, Provenance, write_atomically};
+use collabscope::player::Player;
+use collabscope::profile::Outcomes;
 use collabscope::pseudonym::Pseudonyms;
 use collabscope::table::{DateOrder, Decimal, ReadOptions, Source, Table, sha256};
 use collabscope::{Error, Result};
@@ -116,6 +118,13 @@ impl Context {
     /// Reads an input table. `known` lists headers that it may have.
     pub fn table(&mut self, path: &Path, known: &[&str]) -> Result<Table> {
         Table::from_source(self.source(path)?, known, &self.read_options)
+    }
+
+    /// Reads the outcomes of `players`, if a file is named.
+    pub fn outcomes(&mut self, path: Option<&Path>, players: &[Player]) -> Result<Outcomes> {
+        path.map_or(Ok(Outcomes::default()), |path| {
+            Outcomes::from_table(&self.table(path, Outcomes::HEADERS)?, players)
+        })
     }
 
     /// A progress bar of `steps` steps, shown only on a terminal and cleared when dropped.

@@ -41,10 +41,10 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let log = reader.finish()?;
     let table = |source: &Source, known| Table::from_source(source.clone(), known, &context.read_options);
     let responses = join_responses(&log, &table(&study.responses, RESPONSE_HEADERS)?, &table(&study.q, Q_HEADERS)?)?;
-    let outcomes = table(&study.outcomes, Outcomes::HEADERS)?;
+    let outcomes = Outcomes::from_table(&table(&study.outcomes, Outcomes::HEADERS)?, &log.players)?;
 
     let coded = Coded::apply(log, Coder::starter(), None, &Resources::default())?;
-    let mut output = args.analysis.analyse(&coded, Some(&outcomes), Some(&responses), context)?;
+    let mut output = args.analysis.analyse(&coded, outcomes, Some(&responses), context)?;
     let mut inputs = Part::new("demo");
     inputs.fact("simulated", SIMULATED);
     // The inputs have ids and chats, which an anonymised folder must not.

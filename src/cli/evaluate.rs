@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use collabscope::Result;
 use collabscope::coder::{Folds, Method};
 use collabscope::coding::View;
-use collabscope::profile::Outcomes;
 
 use super::coded::{Coded, Output};
 use super::context::Context;
@@ -47,7 +46,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let folder = context.folder(&args.out, "evaluate")?;
     let log = args.log.read(context, Some(&args.out), Vec::new())?;
-    let outcomes = args.outcomes.as_ref().map(|path| context.table(path, Outcomes::HEADERS)).transpose()?;
+    let outcomes = context.outcomes(args.outcomes.as_deref(), &log.players)?;
     let (mut options, profile_options) = (args.training.options(context)?, args.profiles.options(context)?);
     let folds = if args.leave_one_out { Folds::LeaveOneOut } else { Folds::Teams(args.folds.into()) };
     options.method = options.method.or(args.leave_one_out.then_some(Method::Knn));
@@ -56,6 +55,6 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
 
     let mut output = Output::default();
     coded.add_coding(&mut output, View::Automated, true, context);
-    coded.add_evaluation(&mut output, &coded.outcomes(outcomes.as_ref())?, &profile_options)?;
+    coded.add_evaluation(&mut output, &coded.with_levels(outcomes), &profile_options)?;
     Ok(output.summary + &context.commit(&folder, output.parts)?)
 }

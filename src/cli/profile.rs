@@ -80,10 +80,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let folder = context.folder(&args.out, "profile")?;
     let counts = Counts::from_table(&context.table(&args.counts, Counts::HEADERS)?)?;
     let options = Options { method: args.method, ..args.profiles.options(context)? };
-    let mut outcomes = match &args.outcomes {
-        Some(path) => Outcomes::from_table(&context.table(path, Outcomes::HEADERS)?, &counts.players)?,
-        None => Outcomes::default(),
-    };
+    let mut outcomes = context.outcomes(args.outcomes.as_deref(), &counts.players)?;
     let levels = args.counts.with_file_name("levels.csv");
     if levels.is_file() && args.outcomes.as_ref() != Some(&levels) {
         outcomes.add_levels_table(&context.table(&levels, Outcomes::LEVEL_HEADERS)?, &counts.players)?;

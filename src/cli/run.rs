@@ -2,17 +2,16 @@
 
 use std::path::PathBuf;
 
-use collabscope::cdm::{Model, Responses, TeamCovariates, Teamwork};
+use collabscope::cdm::{Model, Responses, TeamCovariates};
 use collabscope::codebook::Codebook;
-use collabscope::coder::{Coder, Folds};
+use collabscope::coder::Folds;
 use collabscope::coding::View;
 use collabscope::covariates::Covariates;
 use collabscope::log::{Log, Symbol};
 use collabscope::profile::{Outcomes, Uncertainty, profile};
-use collabscope::table::Table;
 use collabscope::{Error, Result};
 
-use super::cdm::fit::fit;
+use super::cdm::fit::{choose_model, fit};
 use super::cdm::options::SamplerArgs;
 use super::coded::{Coded, Output};
 use super::context::Context;
@@ -78,10 +77,9 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     // Every input is checked before the long work begins.
     let responses = args.answers.read(&log, context)?;
     args.analysis.check(responses.is_some(), context)?;
-    let outcomes = args.outcomes.as_ref().map(|path| context.table(path, Outcomes::HEADERS)).transpose()?;
-    outcomes.iter().try_for_each(|table| Outcomes::from_table(table, &log.players).map(drop))?;
+    let outcomes = context.outcomes(args.outcomes.as_deref(), &log.players)?;
     let coded = code(args, log, context)?;
-    let output = args.analysis.analyse(&coded, outcomes.as_ref(), responses.as_ref(), context)?;
+    let output = args.analysis.analyse(&coded, outcomes, responses.as_ref(), context)?;
     Ok(output.summary + &context.commit(&folder, output.parts)?)
 }
 
@@ -95,7 +93,7 @@ fn code(args: &Args, log: Log, context: &mut Context) -> Result<Coded> {
             .iter()
             .filter(|event| event.kind == Symbol::CHAT && event.label != Symbol::EMPTY && !event.doubtful);
         let is_asked = args.training.asks_for_training() || resources.names_a_model();
-        if is_asked || coded.count() >= ENOUGH_TO_TRAIN || !Coder::starter().suits(&codebook) {
+        if is_asked || coded.count() >= ENOUGH_TO_TRAIN || codebook.chat_labels() != Codebook::cps().chat_labels() {
             return Coded::cross_validate(log, codebook, &options, Folds::Teams(FOLDS), false);
         }
     }
@@ -114,11 +112,11 @@ impl AnalysisArgs {
     pub fn analyse(
         &self,
         coded: &Coded,
-        outcomes: Option<&Table>,
+        outcomes: Outcomes,
         responses: Option<&Responses>,
         context: &mut Context,
     ) -> Result<Output> {
-        let (coding, options, outcomes) = (&coded.coding, self.profiles.options(context)?, coded.outcomes(outcomes)?);
+        let (coding, options, outcomes) = (&coded.coding, self.profiles.options(context)?, coded.with_levels(outcomes));
         let mut output = Output::default();
         coded.add_coding(&mut output, View::Final, true, context);
         coded.add_evaluation(&mut output, &outcomes, &options)?;
@@ -153,12 +151,10 @@ impl AnalysisArgs {
             [] => team_covariates(all, all.defaults(codebook, levels_are_items))?,
             named => team_covariates(all, all.columns.keys().cloned().collect())?.select(named, levels_are_items)?,
         };
-        let can_explain = covariates.vary_among(responses.teams());
-        let model = self.model.clone().unwrap_or_else(|| Model::default_for(responses, can_explain));
-        let is_explained = model.teamwork == Teamwork::Explained;
+        let (model, warning) = choose_model(self.model.as_ref(), responses, Some(&covariates));
         let (mut part, summary) = fit(&model, responses, Some(&covariates), &self.sampler, self.draws, context)?;
-        if self.model.is_none() && responses.has_teamwork() && !is_explained {
-            part.warn(format!("No covariate differs between the teams, so the model is {model}, which has none."));
+        if let Some(warning) = warning {
+            part.warn(warning);
         }
         part.computed_from("covariates");
         // A fit that has not converged says so before anything else.

@@ -114,10 +114,6 @@ fn chat_codes(codebook: &Codebook) -> Vec<CodeId> {
     (0..).zip(codebook.codes()).filter(|(_, code)| code.stream == Stream::Chat).map(|(id, _)| id).collect()
 }
 
-fn chat_labels(codebook: &Codebook) -> Vec<&str> {
-    chat_codes(codebook).into_iter().map(|code| codebook.label(code)).collect()
-}
-
 /// Identifies a chat by its team, second and letters, which even a spreadsheet leaves alone.
 fn fingerprint(log: &Log, event: &Event) -> u64 {
     let team = key(b't', &log.players[event.player as usize].team);
@@ -167,17 +163,12 @@ impl Coder {
         self
     }
 
-    /// Whether `codebook` has this coder's chat codes, in its order.
-    pub fn suits(&self, codebook: &Codebook) -> bool {
-        chat_labels(codebook) == chat_labels(&self.codebook)
-    }
-
-    /// The same coder under other action rules or covariates. The codebook must [suit](Coder::suits) it.
+    /// The same coder under other action rules or covariates. The codebook must have its chat codes, in order.
     pub fn with_codebook(mut self, codebook: Codebook) -> Result<Self> {
-        if !self.suits(&codebook) {
+        if codebook.chat_labels() != self.codebook.chat_labels() {
             let problem = format!(
                 "the codebook's chat codes are not the coder's, which are {}",
-                listed(chat_labels(&self.codebook))
+                listed(self.codebook.chat_labels())
             );
             return Err(Error::data(
                 problem,

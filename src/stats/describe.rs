@@ -54,12 +54,17 @@ pub fn pearson(x: &[f64], y: &[f64]) -> Correlation {
         .and_then(|sd_x| sample_sd(y).map(|sd_y| sd_x * sd_y))
         .and_then(|sds| Stat::ratio(products, (n - 1.0) * sds, "one of the two does not vary"))
         .map(|r| r.clamp(-1.0, 1.0));
-    let p = r.and_then(|r| match StudentsT::new(0.0, 1.0, n - 2.0) {
+    Correlation { r, p: r.and_then(|r| correlation_p(r, x.len().saturating_sub(2))) }
+}
+
+/// The two-sided p of a plain or partial correlation.
+pub(crate) fn correlation_p(r: f64, degrees_of_freedom: usize) -> Stat {
+    let df = degrees_of_freedom as f64;
+    match StudentsT::new(0.0, 1.0, df) {
         Err(_) => Stat::Undefined("a test needs three pairs of values"),
-        Ok(_) if r.abs() == 1.0 => Stat::Value(0.0),
-        Ok(t) => Stat::Value(2.0 * t.sf(r.abs() * ((n - 2.0) / (1.0 - r * r)).sqrt())),
-    });
-    Correlation { r, p }
+        Ok(_) if r.abs() >= 1.0 => Stat::Value(0.0),
+        Ok(t) => Stat::Value(2.0 * t.sf(r.abs() * (df / (1.0 - r * r)).sqrt())),
+    }
 }
 
 /// Spearman's correlation: Pearson's, of the ranks.

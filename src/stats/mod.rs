@@ -16,8 +16,8 @@ pub use agreement::{
     Agreement, BowkerPair, CodeAgreement, IntervalMethod, PanelAgreement, Ratings, RatingsAgreement, add_agreement,
 };
 pub use confusion::{Confusion, kappa};
-pub(crate) use describe::quantile;
 pub use describe::{Correlation, mean, pearson, ranks, sample_sd, spearman};
+pub(crate) use describe::{correlation_p, quantile};
 pub use kruskal::{Dunn, GroupRanks, KruskalWallis, Observation};
 pub use matching::least_cost_matching;
 pub use symmetry::{bowker, stuart_maxwell};

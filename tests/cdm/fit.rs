@@ -57,6 +57,18 @@ fn partial_correlations_are_those_of_residuals() {
 }
 
 #[test]
+fn constant_covariates_leave_the_default_model_without_any() {
+    let dir = data::workdir("M8");
+    let rows: String = dir.records("covariates.csv").iter().map(|row| format!("{},7\n", row["team"])).collect();
+    dir.write("covariates.csv", format!("team,z\n{rows}"));
+    fit(&dir, "out", &BRIEFLY);
+    let warnings = dir.json("out/summary.json")["parts"]["cdm"]["warnings"].to_string();
+    assert!(warnings.contains("No covariate differs between the teams, so the model is M2"), "{warnings}");
+    let named = "cdm fit --responses responses.csv --q q.csv --covariates covariates.csv --use z --out named";
+    dir.refuses(&named.split(' ').collect::<Vec<_>>(), &["\"z\" is constant"]);
+}
+
+#[test]
 fn a_fit_that_has_not_converged_says_so_first() {
     let dir = data::workdir("M12");
     for (out, option) in [("short", "--iterations"), ("capped", "--max-iterations")] {

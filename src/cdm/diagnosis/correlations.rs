@@ -1,10 +1,9 @@
 //! Correlations and partial correlations across teams, as in the paper's Figure 9.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
 use super::TeamDiagnosis;
 use crate::cdm::fit::Fit;
-use crate::cdm::numeric::{Cholesky, correlation};
+use crate::cdm::numeric::Cholesky;
+use crate::stats::{correlation_p, pearson};
 
 /// A correlation with the two-sided p of its t test.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,10 +38,10 @@ pub(super) fn among_teams(fit: &Fit, teams: &[TeamDiagnosis]) -> Vec<Correlation
     ];
     let names = covariates.names.iter().map(String::as_str);
     variables.extend(names.zip(covariates.columns.iter().map(|values| column(&|team| Some(values[team])))));
-    variables.retain(|(_, values)| values.len() > 1 && correlation(values, values).is_some());
+    variables.retain(|(_, values)| pearson(values, values).r.value().is_some());
 
     let (count, teams) = (variables.len(), kept.len());
-    let plain = |a: usize, b: usize| correlation(&variables[a].1, &variables[b].1).unwrap_or_default();
+    let plain = |a: usize, b: usize| pearson(&variables[a].1, &variables[b].1).r.value().unwrap_or_default();
     let inverse =
         Cholesky::new(count, plain).map(|factor| (0..count).map(|a| factor.solve(factor.unit(a))).collect::<Vec<_>>());
     let of_pair = |(a, b): (usize, usize)| Correlation {
@@ -57,7 +56,5 @@ pub(super) fn among_teams(fit: &Fit, teams: &[TeamDiagnosis]) -> Vec<Correlation
 }
 
 fn tested(r: f64, degrees_of_freedom: usize) -> Option<Significance> {
-    let distribution = StudentsT::new(0.0, 1.0, degrees_of_freedom as f64).ok()?;
-    let t = r.abs() * (degrees_of_freedom as f64 / (1.0 - r * r).max(1e-30)).sqrt();
-    Some(Significance { r, p: 2.0 * distribution.sf(t) })
+    correlation_p(r, degrees_of_freedom).value().map(|p| Significance { r, p })
 }

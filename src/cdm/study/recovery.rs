@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use crate::cdm::convergence::Estimate;
 use crate::cdm::diagnosis::{self, modal_pattern};
 use crate::cdm::fit::Fit;
-use crate::cdm::numeric::{correlation, mean};
+use crate::cdm::numeric::mean;
 use crate::cdm::qmatrix::{Kind, Pattern};
 use crate::cdm::simulate::Simulation;
+use crate::stats::pearson;
 
 /// A group of parameters, a measure of it, and the measure's value.
 pub type Measure = (String, String, f64);
@@ -26,7 +27,7 @@ pub fn measure(fit: &Fit, simulation: &Simulation) -> Vec<Measure> {
         let squares: Vec<f64> = pairs.iter().map(|(own, truth)| (own.mean - truth).powi(2)).collect();
         add(&group, "bias", mean(&estimates) - mean(&truths));
         add(&group, "rmse", mean(&squares).sqrt());
-        add(&group, "correlation", correlation(&estimates, &truths).unwrap_or(f64::NAN));
+        add(&group, "correlation", pearson(&estimates, &truths).r.value().unwrap_or(f64::NAN));
         add(&group, "coverage", share(pairs.iter().map(|(own, truth)| (own.lower..=own.upper).contains(truth))));
         if group == "coef" {
             add(&group, "power", share(pairs.iter().map(|(own, _)| own.lower > 0.0 || own.upper < 0.0)));

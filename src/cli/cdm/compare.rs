@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use collabscope::Result;
-use collabscope::cdm::{Comparison, ComparisonOptions, Integration, Mode, Model, Responses, Teamwork};
+use collabscope::cdm::{Comparison, ComparisonOptions, Integration, Mode, Model, Responses, TeamCovariates, Teamwork};
 
 use super::options::{ChangeArgs, DataArgs, SamplerArgs, progress};
 use crate::cli::context::Context;
@@ -51,7 +51,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     let folder = context.folder(&args.out, "cdm compare")?;
     let (responses, covariates) = args.data.read(context)?;
     let (named, notes) = if args.models.is_empty() {
-        suitable(&responses, covariates.is_some())
+        suitable(&responses, covariates.as_ref())
     } else {
         (args.models.clone(), Vec::new())
     };
@@ -77,16 +77,16 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
 }
 
 /// The models to compare when none are named, and why any of the twelve are not among them.
-fn suitable(responses: &Responses, has_covariates: bool) -> (Vec<Model>, Vec<String>) {
+fn suitable(responses: &Responses, covariates: Option<&TeamCovariates>) -> (Vec<Model>, Vec<String>) {
     let (mut models, mut notes) = (Model::twelve(), Vec::new());
     if responses.is_per_team() {
         models.retain(|model| model.mode == Mode::Unified);
         notes
             .push("The teamwork answers are one per team, so the models of separate answers were left out.".to_owned());
     }
-    if !has_covariates {
+    if !covariates.is_some_and(|covariates| covariates.are_wanted(responses.teams())) {
         models.retain(|model| model.teamwork != Teamwork::Explained);
-        notes.push("M7 to M12 need --covariates, and were left out.".to_owned());
+        notes.push("M7 to M12 need --covariates that differ between the teams, and were left out.".to_owned());
     }
     (models, notes)
 }

@@ -50,13 +50,28 @@ pub fn run(args: &Args, context: &mut Context) -> Result<String> {
     args.sampler.settings(context)?;
     let folder = context.folder(&args.out, "cdm fit")?;
     let (responses, covariates) = args.data.read(context)?;
-    let model = args.model.clone().unwrap_or_else(|| Model::default_for(&responses, covariates.is_some()));
+    let (model, warning) = choose_model(args.model.as_ref(), &responses, covariates.as_ref());
     let model = args.changes.apply(model)?;
     let (mut part, summary) = fit(&model, &responses, covariates.as_ref(), &args.sampler, args.draws, context)?;
-    if covariates.is_some() && model.teamwork != Teamwork::Explained {
+    if let Some(warning) = warning {
+        part.warn(warning);
+    } else if covariates.is_some() && model.teamwork != Teamwork::Explained {
         part.warn(format!("{model} has no covariates, so --covariates was not used. M7 to M12 have them."));
     }
     Ok(summary + &context.commit(&folder, vec![part])?)
+}
+
+/// The model that the user `named`, or else the default, with a warning if that must do without the covariates.
+pub fn choose_model(
+    named: Option<&Model>,
+    responses: &Responses,
+    covariates: Option<&TeamCovariates>,
+) -> (Model, Option<String>) {
+    let can_explain = covariates.is_some_and(|covariates| covariates.are_wanted(responses.teams()));
+    let model = named.cloned().unwrap_or_else(|| Model::default_for(responses, can_explain));
+    let warning = (named.is_none() && covariates.is_some() && responses.has_teamwork() && !can_explain)
+        .then(|| format!("No covariate differs between the teams, so the model is {model}, which has none."));
+    (model, warning)
 }
 
 /// Fits a model behind a progress bar. Returns the part named `cdm` and the lines to print.
