@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::features::Features;
 use super::linear::softmax;
-use super::training::{Adam, batches};
+use super::training::{Adam, batches, highest};
 use crate::embed::{Matrix, add_scaled, dot};
 
 const WINDOW: usize = 3;
@@ -132,7 +132,12 @@ impl Convolution {
         let mut start = 0;
         for (at, chat) in chats.iter().enumerate() {
             let (tops, rest) = pooled.row_mut(at).split_at_mut(filters);
-            pool(&matches, start..start + chat.tokens.len() + 1 - WINDOW, tops, &mut best[at * filters..][..filters]);
+            highest(
+                &matches,
+                start..start + chat.tokens.len() + 1 - WINDOW,
+                tops,
+                &mut best[at * filters..][..filters],
+            );
             // Scaling at prediction, not in training, keeps the gradient simple.
             tops.iter_mut()
                 .for_each(|top| *top *= if is_noisy { f32::from(!is_silenced(DROPOUT)) } else { 1.0 - DROPOUT });
@@ -143,16 +148,6 @@ impl Convolution {
         general_mat_mul(1.0, &pooled.view(), &self.output.view().t(), 0.0, &mut probabilities.view_mut());
         (0..chats.len()).for_each(|at| softmax(probabilities.row_mut(at)));
         Pass { tokens, known, pooled, best, probabilities }
-    }
-}
-
-/// Each filter's best match among `rows`, if above zero, and where it was.
-#[multiversion(targets("x86_64+avx2"))]
-fn pool(matches: &Matrix, rows: std::ops::Range<usize>, tops: &mut [f32], best: &mut [u32]) {
-    for row in rows {
-        for ((top, best), &value) in tops.iter_mut().zip(best.iter_mut()).zip(matches.row(row)) {
-            (*top, *best) = if value > *top { (value, row as u32) } else { (*top, *best) };
-        }
     }
 }
 

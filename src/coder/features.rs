@@ -22,6 +22,13 @@ pub(super) struct Features {
     pub vectors: Vec<f32>,
 }
 
+impl Features {
+    /// The sentence encoding, which may be empty, given the `width` of a word vector.
+    pub fn encoding(&self, width: usize) -> &[f32] {
+        &self.dense[width..]
+    }
+}
+
 /// The n-grams that occur in at least two chats, with their inverse document frequencies.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct NGrams {
@@ -32,7 +39,7 @@ pub(super) struct NGrams {
 
 /// The length of each dense vector, against 1 for each kind of n-gram. A longer one is penalised less.
 const DENSE_LENGTH: f32 = 1.4;
-/// The network reads this many tokens of a chat.
+/// The networks read this many tokens of a chat.
 const MAX_TOKENS: usize = 100;
 
 fn with_ends(form: &Form) -> impl Iterator<Item = &str> {

@@ -2,17 +2,22 @@
 //!
 //! [`Method::Knn`] is the annotation paper's: a chat takes the code of its nearest coded chats. [`Method::Stacked`]
 //! lets that vote, a linear model of n-grams and a convolutional network each judge the chat alone, and then blends
-//! their judgements with those of the turns around it.
+//! their judgements with those of the turns around it. With enough coded chats, a recurrent network that reads the
+//! conversation gives a second opinion.
 
 mod blend;
 mod context;
 mod convolution;
 mod features;
 mod file;
+mod gru;
 mod knn;
 mod linear;
 mod model;
+mod opinion;
+mod passages;
 mod predictions;
+mod recurrent;
 mod starter;
 mod train;
 mod training;

@@ -1,8 +1,10 @@
-//! The fitted part of a coder: the voters, which judge a chat alone, and the blend.
+//! The fitted part of a coder: the voters, which judge a chat alone, and the second stage, which sees its context.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use half::f16;
+use half::vec::HalfFloatVecExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,7 @@ use super::convolution::Convolution;
 use super::features::{Features, Featuriser, NGrams};
 use super::knn::{Examples, Neighbour};
 use super::linear::Linear;
+use super::opinion::SecondOpinion;
 use super::predictions::Predictions;
 use crate::codebook::CodeId;
 use crate::log::Log;
@@ -31,11 +34,14 @@ pub(super) struct Vote {
     /// Each class's probability according to each voter in turn.
     pub shares: Box<[f32]>,
     pub nearest: [Option<Neighbour>; REASONS],
+    /// Any recurrent network's summary of the chat. Half precision halves the memory of a large log.
+    pub summary: Box<[f16]>,
 }
 
 impl Vote {
     pub fn new(shares: Vec<f32>, neighbours: &[Neighbour]) -> Self {
-        Self { shares: shares.into(), nearest: std::array::from_fn(|rank| neighbours.get(rank).copied()) }
+        let nearest = std::array::from_fn(|rank| neighbours.get(rank).copied());
+        Self { shares: shares.into(), nearest, summary: Box::default() }
     }
 }
 
@@ -77,10 +83,32 @@ impl Voters {
 pub(super) struct Model {
     pub voters: Voters,
     /// The stacked method's second stage.
-    pub blend: Option<Blend>,
+    pub stack: Option<Stack>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Stack {
+    pub blend: Blend,
+    pub second_opinion: Option<SecondOpinion>,
 }
 
 impl Model {
+    fn second_opinion(&self) -> Option<&SecondOpinion> {
+        self.stack.as_ref()?.second_opinion.as_ref()
+    }
+
+    /// The votes on at most a [`CHUNK`] of chats, with any summaries.
+    pub fn vote(&self, chats: &[&Features]) -> Vec<Vote> {
+        let mut votes = self.voters.vote(chats);
+        if let Some(opinion) = self.second_opinion() {
+            let summaries = opinion.network.summarise(chats);
+            for (at, vote) in votes.iter_mut().enumerate() {
+                vote.summary = Vec::from_f32_slice(summaries.row(at)).into();
+            }
+        }
+        votes
+    }
+
     pub fn forget_text(&mut self) {
         Arc::make_mut(&mut self.voters.examples).texts.clear();
     }
@@ -88,12 +116,17 @@ impl Model {
     /// Whether all its parts fit together, so that a damaged file cannot cause a panic.
     pub fn is_sound(&self, ngrams: Option<&NGrams>, classes: usize) -> bool {
         let Voters { examples, k, learnt } = &self.voters;
-        let stack_is_sound = match (learnt, &self.blend, ngrams) {
+        let stack_is_sound = match (learnt, &self.stack, ngrams) {
             (None, None, None) => true,
-            (Some((linear, convolution)), Some(blend), Some(ngrams)) => {
+            (Some((linear, convolution)), Some(Stack { blend, second_opinion }), Some(ngrams)) => {
+                let is_sound = |opinion: &SecondOpinion| {
+                    opinion.network.is_sound(ngrams.tokens, examples.dimensions(), classes)
+                        && opinion.weights.iter().all(|weight| (0.0..=1.0).contains(weight))
+                };
                 linear.is_sound(ngrams.len(), classes)
                     && convolution.is_sound(ngrams.tokens, examples.dimensions(), classes)
                     && blend.is_sound(context::width(classes), classes)
+                    && second_opinion.as_ref().is_none_or(is_sound)
             }
             _ => false,
         };
@@ -105,7 +138,9 @@ impl Model {
         let fits = |(linear, convolution): &(Linear, Convolution)| {
             [linear.dense_width(), convolution.dense_width()] == [features.dense.len(); 2]
         };
-        features.mean.as_ref().is_none_or(|mean| mean.len() == self.voters.examples.dimensions())
+        let width = self.voters.examples.dimensions();
+        features.mean.as_ref().is_none_or(|mean| mean.len() == width)
+            && self.second_opinion().is_none_or(|own| width + own.network.encoding_width() == features.dense.len())
             && self.voters.learnt.as_ref().is_none_or(fits)
     }
 
@@ -117,12 +152,16 @@ impl Model {
         turns: Range<usize>,
         vote_of: impl Fn(u32) -> &'a Vote,
     ) -> Vec<Vec<f32>> {
-        let Some(blend) = &self.blend else {
+        let Some(Stack { blend, second_opinion }) = &self.stack else {
             return chats.turns[turns].iter().map(|turn| vote_of(turn.form).shares.to_vec()).collect();
         };
-        let inputs = blend_inputs(log, chats, turns, vote_of, self.voters.examples.classes());
+        let inputs = blend_inputs(log, chats, turns.clone(), &vote_of, self.voters.examples.classes());
         let rows: Vec<&[f32]> = (0..inputs.shape().0).map(|row| inputs.row(row)).collect();
-        rows.chunks(CHUNK).flat_map(|rows| blend.predict(rows)).collect()
+        let mut shares: Vec<Vec<f32>> = rows.chunks(CHUNK).flat_map(|rows| blend.predict(rows)).collect();
+        if let Some(opinion) = second_opinion {
+            opinion.revise(&mut shares, log, chats, turns, vote_of);
+        }
+        shares
     }
 
     /// Codes every chat. Features are made a chunk at a time, so memory grows only with the votes.
@@ -131,7 +170,7 @@ impl Model {
         let vote_on_chunk = |start: usize| {
             let features: Vec<Features> =
                 (start..chats.forms.len().min(start + CHUNK)).map(|at| featuriser.features(at)).collect();
-            self.voters.vote(&features.iter().collect::<Vec<_>>())
+            self.vote(&features.iter().collect::<Vec<_>>())
         };
         let votes: Vec<Vec<Vote>> = (0..chats.forms.len()).into_par_iter().step_by(CHUNK).map(vote_on_chunk).collect();
         let vote_of = |form: u32| &votes[form as usize / CHUNK][form as usize % CHUNK];

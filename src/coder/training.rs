@@ -1,9 +1,20 @@
-//! What the two networks share in training: the order of batches, and the optimiser.
+//! What the networks share: pooling, the order of batches, and the optimiser.
 
+use multiversion::multiversion;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::embed::Matrix;
+
+/// Raises each of `tops` to its column's highest value among `rows`, and notes in `best` the row that it came from.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn highest(values: &Matrix, rows: std::ops::Range<usize>, tops: &mut [f32], best: &mut [u32]) {
+    for row in rows {
+        for ((top, best), &value) in tops.iter_mut().zip(best.iter_mut()).zip(values.row(row)) {
+            (*top, *best) = if value > *top { (value, row as u32) } else { (*top, *best) };
+        }
+    }
+}
 
 /// Each step's number, the share of training still to come, and a batch of positions among `count` examples.
 /// Few examples get more than `epochs` passes, since a network needs some steps to settle.

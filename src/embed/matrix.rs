@@ -1,5 +1,7 @@
 //! A dense matrix that is stored at half precision, and the vector arithmetic of the inner loops.
 
+use std::ops::Range;
+
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use ndarray::{ArrayView2, ArrayViewMut2};
@@ -52,6 +54,15 @@ impl Matrix {
     #[inline(always)]
     pub(crate) fn row_mut(&mut self, at: usize) -> &mut [f32] {
         &mut self.values[at * self.columns..][..self.columns]
+    }
+
+    /// Some rows, end to end.
+    pub(crate) fn rows(&self, rows: Range<usize>) -> &[f32] {
+        &self.values[rows.start * self.columns..rows.end * self.columns]
+    }
+
+    pub(crate) fn rows_mut(&mut self, rows: Range<usize>) -> &mut [f32] {
+        &mut self.values[rows.start * self.columns..rows.end * self.columns]
     }
 
     pub(crate) fn values(&self) -> &[f32] {

@@ -1,5 +1,7 @@
 //! Turns one chat into plain tokens.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -11,6 +13,9 @@ const WHOLE: &str = "#whole";
 const DECIMAL: &str = "#decimal";
 /// A token for a chat typed in capitals.
 const CAPITALS: &str = "^^";
+/// Tokens before a letter that stands alone, and may name an option or a part: a capital, or one that is also slang.
+const CAPITAL_LETTER: &str = "^_";
+const SLANG_LETTER: &str = "^-";
 
 /// Whether a token is punctuation or a symbol, which the paper's normalising drops.
 pub fn is_mark(token: &str) -> bool {
@@ -86,14 +91,23 @@ impl<'a> Normaliser<'a> {
     /// The chat's tokens, separated by spaces, with its punctuation and the shapes of its numbers kept.
     pub fn marked(&mut self, chat: &str, names: &Names) -> String {
         let mut tokens = String::with_capacity(chat.len() + 16);
-        let mut lower = chat.to_lowercase();
-        if !lower.is_ascii() || lower.contains('`') {
-            lower = lower.replace(['\u{2019}', '\u{2018}', '`'], "'").replace('\u{3c9}', " ohms ");
+        let mut typed = Cow::Borrowed(chat);
+        if !chat.is_ascii() || chat.contains('`') {
+            let omegas = ['\u{3c9}', '\u{3a9}', '\u{2126}'];
+            typed = chat.replace(['\u{2019}', '\u{2018}', '`'], "'").replace(omegas, " ohms ").into();
         }
+        let lower = typed.to_lowercase();
         let mut last_mark = "";
-        for segment in lower.split_word_bounds().filter(|segment| !segment.trim().is_empty()) {
+        for (at, segment) in lower.split_word_bound_indices().filter(|(_, segment)| !segment.trim().is_empty()) {
             if segment.contains(char::is_alphanumeric) {
                 last_mark = "";
+                if let &[letter @ (b'a'..=b'h' | b'j'..=b'z')] = segment.as_bytes() {
+                    if typed.as_bytes().get(at) == Some(&letter.to_ascii_uppercase()) {
+                        push_token(&mut tokens, CAPITAL_LETTER);
+                    } else if self.lexicon.look_up(segment).is_some_and(|meaning| meaning != segment) {
+                        push_token(&mut tokens, SLANG_LETTER);
+                    }
+                }
                 self.add_segment(segment, names, &mut tokens);
             } else if std::mem::replace(&mut last_mark, segment) != segment && !segment.contains(char::is_control) {
                 push_token(&mut tokens, segment.trim());

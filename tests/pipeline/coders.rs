@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use collabscope::coding::Calibration;
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
 
 use crate::common::{Workdir, fixture, records};
 use crate::{column, toy_log, training_chats};
@@ -78,6 +78,34 @@ fn stacking_beats_knn_and_neither_depends_on_threads_or_row_order() {
     };
     let (stacked, knn) = (kappa("a.coder"), kappa("knn.coder"));
     assert!(knn > 0.4 && stacked > knn + 0.05, "{stacked} and {knn}");
+}
+
+/// What `yes` means depends on the words of the question, which no vote on either chat shows.
+#[test]
+fn with_enough_codes_a_reply_is_coded_by_what_it_answers() {
+    let dir = Workdir::new();
+    let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let mut log = |teams: usize, exchanges: usize| {
+        let exchange = |at: usize| {
+            let (team, asked, reply) = (at % teams, rng.gen_range(0..2), rng.gen_range(0..2));
+            let ([asked, meant], reply) =
+                ([asked, asked ^ reply].map(|state| ["up", "down"][state]), ["yes", "no"][reply]);
+            format!("t{team},p1,is it {asked}?,ask\nt{team},p2,{reply},{meant}\n")
+        };
+        format!("team,player,text,code\n{}", (0..exchanges).map(exchange).collect::<String>())
+    };
+    dir.write("few.csv", log(20, 999));
+    dir.write("enough.csv", log(20, 1000));
+    dir.write("new.csv", log(1, 500));
+    let accuracy = |log: &str, threads: &str| {
+        dir.run(&["train", log, "--method", "stacked", "--epochs", "5", "--threads", threads, "--out", "x.coder"]);
+        dir.run(&["annotate", "new.csv", "--coder", "x.coder", "--threads", threads, "--out", "out"]);
+        let events = dir.records("out/events.csv");
+        (events.iter().filter(|event| event["code"] == event["human_code"]).count(), events)
+    };
+    let (few, enough) = (accuracy("few.csv", "2"), accuracy("enough.csv", "1"));
+    assert!(few.0 < 850 && enough.0 == 1000, "{} and {} of 1000", few.0, enough.0);
+    assert!(enough == accuracy("enough.csv", "3"));
 }
 
 #[test]

@@ -73,3 +73,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_lone_letter_is_marked_for_the_stacked_method_alone() {
+    let additions = Additions::default();
+    let lexicon = Lexicon::new(&additions);
+    let marked = |chat| Normaliser::new(&lexicon).marked(chat, &Names::default());
+    assert_eq!(marked("I say u flip U or a B"), "i say ^- you flip ^_ you or a ^_ b");
+    assert_eq!(marked("It\u{2019}s 5\u{2126} on B"), marked("It's 5 ohms on B"));
+    assert_eq!(without_marks(&marked("flip U or B")), "flip you or b");
+}

@@ -13,7 +13,7 @@ use crate::coder::blend::Blend;
 use crate::coder::context::blend_inputs;
 use crate::coder::features::Features;
 use crate::coder::knn::{Coded, Examples};
-use crate::coder::model::{CHUNK, Model, Vote, Voters};
+use crate::coder::model::{CHUNK, Model, Stack, Vote, Voters};
 use crate::coder::predictions::likeliest;
 use crate::stats::Confusion;
 use crate::stats::resample::stream;
@@ -46,7 +46,7 @@ impl Candidate {
 }
 
 impl Trainer<'_> {
-    fn features_of(&self, turn: usize) -> &Features {
+    pub(super) fn features_of(&self, turn: usize) -> &Features {
         &self.features[&self.chats.turns[turn].form]
     }
 
@@ -83,12 +83,16 @@ impl Trainer<'_> {
     }
 
     /// The vote on each distinct chat of the teams in `stretches`.
-    pub(super) fn votes(&self, voters: &Voters, stretches: &[Stretch]) -> FxHashMap<u32, Vote> {
+    pub(super) fn votes(
+        &self,
+        vote: impl Fn(&[&Features]) -> Vec<Vote>,
+        stretches: &[Stretch],
+    ) -> FxHashMap<u32, Vote> {
         let turns = stretches.iter().flat_map(|stretch| &self.chats.turns[self.chats.teams[stretch.team].clone()]);
         let mut forms: Vec<u32> = turns.map(|turn| turn.form).collect();
         forms.sort_unstable();
         forms.dedup();
-        let vote = |forms: &[u32]| voters.vote(&forms.iter().map(|form| &self.features[form]).collect::<Vec<_>>());
+        let vote = |forms: &[u32]| vote(&forms.iter().map(|form| &self.features[form]).collect::<Vec<_>>());
         forms.iter().copied().zip(forms.chunks(CHUNK).flat_map(vote)).collect()
     }
 
@@ -104,21 +108,38 @@ impl Trainer<'_> {
             candidates = self.knn_candidates(&splits);
             k = preferred(&candidates, coded.len()).k;
         }
-        let knn = || Model { voters: self.knn_voters(coded, k), blend: None };
+        let knn = || Model { voters: self.knn_voters(coded, k), stack: None };
         if method == Some(Method::Knn) {
             return (knn(), candidates);
         }
 
+        let ((voters, blend, stacked), second_opinion) = rayon::join(
+            || self.blend(coded, &splits, outer, method.is_none()),
+            || self.second_opinion(coded, self.rng(outer, 20)),
+        );
+        let is_worse = |stacked: &Candidate| candidates.iter().any(|other| other.k == k && other.kappa > stacked.kappa);
+        let model = if stacked.as_ref().is_some_and(is_worse) {
+            knn()
+        } else {
+            Model { voters, stack: Some(Stack { blend, second_opinion }) }
+        };
+        candidates.extend(stacked);
+        (model, candidates)
+    }
+
+    /// The voters and their blend and, if it `is_tested`, how they did on the `splits`.
+    fn blend(
+        &self,
+        coded: &[(usize, usize)],
+        splits: &[Split],
+        outer: u64,
+        is_tested: bool,
+    ) -> (Voters, Blend, Option<Candidate>) {
         // The blend learns from votes on chats that the voters had not seen, as it will meet them later.
+        let held_out = |(at, split): (usize, &Split)| self.held_out_rows(split, self.rng(outer, 1 + at));
         let (voters, rows) = rayon::join(
             || self.stacked_voters(coded, self.rng(outer, 0)),
-            || {
-                splits
-                    .par_iter()
-                    .enumerate()
-                    .map(|(at, split)| self.held_out_rows(split, self.rng(outer, 1 + at)))
-                    .collect::<Vec<_>>()
-            },
+            || splits.par_iter().enumerate().map(held_out).collect::<Vec<_>>(),
         );
         let blend_without = |left_out: Option<usize>| {
             let folds = rows.iter().enumerate().filter(|(at, _)| Some(*at) != left_out);
@@ -126,25 +147,21 @@ impl Trainer<'_> {
                 folds.flat_map(|(_, rows)| rows).map(|(row, class)| (&row[..], *class)).unzip();
             Blend::fit(&inputs, &labels, self.codes.len(), &mut self.rng(outer, 10 + left_out.map_or(0, |at| at + 1)))
         };
-        if method.is_none() {
-            let test = |(at, rows): (usize, &Vec<(Vec<f32>, usize)>)| {
-                let shares = blend_without(Some(at)).predict(&rows.iter().map(|(row, _)| &row[..]).collect::<Vec<_>>());
-                rows.iter().zip(shares).map(|((_, class), shares)| (*class, likeliest(&shares))).collect::<Vec<_>>()
-            };
+        let test = |(at, rows): (usize, &Vec<(Vec<f32>, usize)>)| {
+            let shares = blend_without(Some(at)).predict(&rows.iter().map(|(row, _)| &row[..]).collect::<Vec<_>>());
+            rows.iter().zip(shares).map(|((_, class), shares)| (*class, likeliest(&shares))).collect::<Vec<_>>()
+        };
+        let candidate = is_tested.then(|| {
             let pairs: Vec<(usize, usize)> = rows.par_iter().enumerate().flat_map_iter(test).collect();
-            let stacked = Candidate::new(Method::Stacked, voters.k, &pairs);
-            let is_worse = candidates.iter().any(|other| other.k == k && other.kappa > stacked.kappa);
-            candidates.push(stacked);
-            if is_worse {
-                return (knn(), candidates);
-            }
-        }
-        (Model { voters, blend: Some(blend_without(None)) }, candidates)
+            Candidate::new(Method::Stacked, voters.k, &pairs)
+        });
+        (voters, blend_without(None), candidate)
     }
 
     /// The blend's input and the human's class for each coded chat of a test fold.
     fn held_out_rows(&self, split: &Split, rng: ChaCha8Rng) -> Vec<(Vec<f32>, usize)> {
-        let votes = self.votes(&self.stacked_voters(&split.training, rng), &split.held_out);
+        let voters = self.stacked_voters(&split.training, rng);
+        let votes = self.votes(|chats| voters.vote(chats), &split.held_out);
         let mut rows = Vec::new();
         for of_team in split.testing.chunk_by(|a, b| self.team_of(a.0) == self.team_of(b.0)) {
             let turns = self.chats.teams[self.team_of(of_team[0].0)].clone();

@@ -3,6 +3,7 @@
 mod curve;
 mod fit;
 mod folds;
+mod second_opinion;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -153,7 +154,7 @@ impl<'a> Trainer<'a> {
     pub fn train(&self) -> (Coder, Vec<Candidate>) {
         self.progress.report("Training", 0, None);
         let (model, candidates) = self.fit(&self.coded, 0);
-        let is_stacked = model.blend.is_some();
+        let is_stacked = model.stack.is_some();
         let [vectors, encoder] = self.models.clone();
         let event_of = |&(turn, _): &(usize, usize)| &self.log.events[self.chats.turns[turn].event as usize];
         let mut fingerprints: Vec<u64> =
@@ -217,7 +218,7 @@ impl<'a> Trainer<'a> {
 
     /// Verdicts on the held-out stretches of turns alone.
     fn predict(&self, model: &Model, held_out: &[folds::Stretch]) -> Predictions {
-        let votes = self.votes(&model.voters, held_out);
+        let votes = self.votes(|chats| model.vote(chats), held_out);
         let mut predictions = Predictions::new(self.codes.clone(), self.chats.turns.len());
         for stretch in held_out {
             let team = self.chats.teams[stretch.team].clone();
