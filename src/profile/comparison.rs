@@ -1,12 +1,16 @@
 //! Whether players keep their profile when automated codes stand in for human ones.
 
+use rayon::prelude::*;
+
 use super::published::{Grouping, name_clusters, published_centres};
-use super::solution::NoProfiles;
-use super::space::{Point, centres, distances, distinct, nearest, standardise};
+use super::solution::{NoProfiles, Options};
+use super::space::{Point, centres, distances, distinct, nearest, pick, standardise};
+use super::stability::{draw_to_cluster, units};
 use super::ward::Tree;
 use super::{MIN_PLAYERS, MIN_PLAYERS_TO_CLUSTER, PUBLISHED_CLUSTERS};
 use crate::counts::Counts;
-use crate::stats::{Agreement, least_cost_matching};
+use crate::stats::resample::stream;
+use crate::stats::{Agreement, least_cost_matching, quantile};
 
 /// Four counts of the same events, for the same players and codes.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +82,39 @@ pub(super) fn profile_agreements(
         }
     }
     Ok(agreements)
+}
+
+/// The share who keep their profile on the same centres, when the centres too are found afresh in each resample.
+#[derive(Clone, Debug)]
+pub(super) struct ResampledAgreement {
+    /// `expected`, `automated` or `baseline`.
+    pub coding: &'static str,
+    /// The median share, and the ends of the middle 95%.
+    pub shares: [f64; 3],
+}
+
+/// One clustering's centres are partly luck, and so is the agreement on them. This repeats it all on resampled teams.
+pub(super) fn resampled_agreements(codings: Codings, options: &Options) -> [ResampledAgreement; 3] {
+    let others = [("expected", codings.expected), ("automated", codings.automated), ("baseline", codings.baseline)];
+    let units = units(&codings.human.players);
+    let replicate = |index: usize| {
+        let players = draw_to_cluster(&units, &mut stream(options.seed, index as u64 + 1));
+        let points = |counts: &Counts| standardise(&pick(&counts.values, &players));
+        let human = points(codings.human);
+        let tree = Tree::of(&human).expect("a resample is within Ward's limit");
+        let centres = centres(&human, &tree.cut(options.clusters.unwrap_or(PUBLISHED_CLUSTERS)));
+        let profiles = nearest(&human, &centres);
+        others.map(|(_, counts)| {
+            let alike = nearest(&points(counts), &centres).into_iter().zip(&profiles).filter(|(a, b)| a == *b);
+            alike.count() as f64 / players.len() as f64
+        })
+    };
+    let replicates: Vec<[f64; 3]> = (0..options.resamples.max(1)).into_par_iter().map(replicate).collect();
+    std::array::from_fn(|at| {
+        let mut shares: Vec<f64> = replicates.iter().map(|shares| shares[at]).collect();
+        shares.sort_unstable_by(f64::total_cmp);
+        ResampledAgreement { coding: others[at].0, shares: [0.5, 0.025, 0.975].map(|share| quantile(&shares, share)) }
+    })
 }
 
 /// Matches clusters one-to-one to the human ones by the distance between centres, and gives them the same numbers.

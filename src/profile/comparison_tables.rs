@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::MIN_PLAYERS_TO_CLUSTER;
-use super::comparison::{Codings, ProfileAgreement, profile_agreements};
+use super::comparison::{Codings, ProfileAgreement, ResampledAgreement, profile_agreements, resampled_agreements};
 use super::outcomes::Outcomes;
 use super::published::Grouping;
 use super::results::Results;
@@ -19,7 +19,7 @@ use crate::table::Sheet;
 
 /// Compares human with automated coding, and makes the part `comparison`.
 ///
-/// Of the options only `clusters` (four unless given) and `seed` apply: the method is always Ward's.
+/// Of the options only `clusters` (four unless given), `resamples` and `seed` apply: the method is always Ward's.
 pub fn compare(codings: Codings, outcomes: &Outcomes, options: &Options) -> Result<Results> {
     let Codings { human, automated, expected, baseline } = codings;
     check_counts(human, [automated, expected, baseline].into_iter())?;
@@ -33,6 +33,7 @@ pub fn compare(codings: Codings, outcomes: &Outcomes, options: &Options) -> Resu
         Err(why) => return Ok(Results::without("is no comparison of human and automated profiles", part, why)),
     };
 
+    let resampled = resampled_agreements(codings, options);
     let [by_human, by_coder] = &agreements[0].sides;
     let sides = [("human", human, by_human), ("automated", automated, by_coder)];
     let mut centres = Sheet::new(["coding"].into_iter().chain(CENTRE_HEADERS));
@@ -40,10 +41,12 @@ pub fn compare(codings: Codings, outcomes: &Outcomes, options: &Options) -> Resu
         add_centres(&mut centres, Some(coding), counts, grouping, &Scale::of(&counts.values));
     }
     part.setting("clusters", by_human.names.len())
+        .setting("resamples", options.resamples)
         .fact("profile_agreement", agreements.iter().map(fact).collect::<Vec<Value>>())
         .sheet("comparison-centres.csv", centres)
         .sheet("comparison-spearman.csv", matched_profiles(sides.map(|(_, counts, grouping)| (counts, grouping))))
         .sheet("comparison-agreement.csv", agreement_sheet(&agreements))
+        .sheet("comparison-resampled.csv", resampled_sheet(&resampled))
         .sheet("comparison-crosstab.csv", cross_tables(&agreements))
         .sheet("comparison-profiles.csv", player_sheet(human, &agreements));
     let [first, second] =
@@ -54,7 +57,7 @@ pub fn compare(codings: Codings, outcomes: &Outcomes, options: &Options) -> Resu
             "Human and automated profiles are compared on only {players} players, whose clusters are rough."
         ));
     }
-    Ok(Results { part, summary: summary(players, &agreements), no_profiles: None })
+    Ok(Results { part, summary: summary(players, &agreements, &resampled[0]), no_profiles: None })
 }
 
 /// Table 2.
@@ -140,6 +143,14 @@ fn agreement_sheet(agreements: &[ProfileAgreement]) -> Sheet {
     sheet
 }
 
+fn resampled_sheet(resampled: &[ResampledAgreement]) -> Sheet {
+    let mut sheet = Sheet::new(["coding", "accuracy", "accuracy_low", "accuracy_high"]);
+    for row in resampled {
+        sheet.cell(row.coding).cells(row.shares).end_row();
+    }
+    sheet
+}
+
 /// Table 6, for every approach.
 fn cross_tables(agreements: &[ProfileAgreement]) -> Sheet {
     let mut sheet = Sheet::new(["approach", "coding", "human_profile", "other_profile", "count", "row_share"]);
@@ -171,7 +182,7 @@ fn player_sheet(counts: &Counts, agreements: &[ProfileAgreement]) -> Sheet {
     sheet
 }
 
-fn summary(players: usize, agreements: &[ProfileAgreement]) -> String {
+fn summary(players: usize, agreements: &[ProfileAgreement], resampled: &ResampledAgreement) -> String {
     let figures = |row: &ProfileAgreement| {
         format!("{:.1}% (kappa {:.2})", row.agreement.accuracy.map(|share| 100.0 * share), row.agreement.kappa)
     };
@@ -181,5 +192,9 @@ fn summary(players: usize, agreements: &[ProfileAgreement]) -> String {
         format!("  {approach:18} {}; a text-blind coder gets {}\n", figures(&rows[0]), figures(&rows[rows.len() - 1]))
     };
     let lines: String = agreements.chunk_by(|a, b| a.approach == b.approach).map(line).collect();
-    format!("Of {players} fully coded players, those who keep their profile under automated coding:\n{lines}")
+    let [median, low, high] = resampled.shares.map(|share| 100.0 * share);
+    format!(
+        "Of {players} fully coded players, those who keep their profile under automated coding:\n{lines}  \
+         With centres found afresh in resampled teams, the same centres give {median:.1}% ({low:.1} to {high:.1}).\n"
+    )
 }

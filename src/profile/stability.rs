@@ -10,6 +10,7 @@ use super::reference::Centres;
 use super::space::{Point, Scale, centres, distance, group_count, members, nearest, pick, sizes};
 use super::ward::MAX_WARD_PLAYERS;
 use crate::counts::Counts;
+use crate::player::Player;
 use crate::stats::resample::stream;
 use crate::stats::{Stat, least_cost_matching, mean};
 
@@ -41,16 +42,11 @@ pub(super) struct Bootstrap<'a> {
 impl Bootstrap<'_> {
     /// Clusters each resample afresh. Resamples on which the method fails are left out.
     pub fn recluster(&self, method: Method) -> Vec<Replicate> {
-        let units = self.units();
+        let units = units(&self.counts.players);
         let profiles = self.grouping.names.len();
         let replicate = |index: usize| {
             let mut rng = stream(self.seed, index as u64 + 1);
-            let mut drawn = draw_units(&units, &mut rng);
-            // A unit drawn twice counts once, as in Hennig's clusterboot: copies would cluster with each other.
-            drawn.sort_unstable();
-            drawn.dedup();
-            drawn.shuffle(&mut rng);
-            let in_bag: Vec<usize> = drawn.into_iter().flatten().copied().take(MAX_RESAMPLED_PLAYERS).collect();
+            let in_bag = draw_to_cluster(&units, &mut rng);
             let values = self.values(index);
             let scale = Scale::of(&pick(values, &in_bag));
             let points = scale.z_scores(values);
@@ -75,7 +71,7 @@ impl Bootstrap<'_> {
 
     /// Assigns everyone to the centres that `centres_of` gives for a replicate's number and the scale of its resample.
     pub fn reassign(&self, centres_of: impl Fn(usize, Scale) -> Centres + Sync) -> Vec<Replicate> {
-        let units = self.units();
+        let units = units(&self.counts.players);
         let profiles = self.grouping.names.len();
         let replicate = |index: usize| {
             let values = self.values(index);
@@ -92,15 +88,24 @@ impl Bootstrap<'_> {
     fn values(&self, replicate: usize) -> &[Point] {
         &replicate.checked_rem(self.draws.len()).map_or(self.counts, |draw| &self.draws[draw]).values
     }
+}
 
-    /// The positions of each team's players, or of each player alone when teams are few.
-    fn units(&self) -> Vec<Vec<usize>> {
-        let players = &self.counts.players;
-        let positions: Vec<usize> = (0..players.len()).collect();
-        let teams: Vec<&[usize]> = positions.chunk_by(|&a, &b| players[a].team == players[b].team).collect();
-        let units = if teams.len() >= MIN_TEAMS { teams } else { positions.chunks(1).collect() };
-        units.into_iter().map(<[usize]>::to_vec).collect()
-    }
+/// The positions of each team's players, or of each player alone when teams are few.
+pub(super) fn units(players: &[Player]) -> Vec<Vec<usize>> {
+    let positions: Vec<usize> = (0..players.len()).collect();
+    let teams: Vec<&[usize]> = positions.chunk_by(|&a, &b| players[a].team == players[b].team).collect();
+    let units = if teams.len() >= MIN_TEAMS { teams } else { positions.chunks(1).collect() };
+    units.into_iter().map(<[usize]>::to_vec).collect()
+}
+
+/// The players of one resample. A unit drawn twice counts once, as in Hennig's clusterboot: copies would cluster
+/// with each other.
+pub(super) fn draw_to_cluster(units: &[Vec<usize>], rng: &mut impl Rng) -> Vec<usize> {
+    let mut drawn = draw_units(units, rng);
+    drawn.sort_unstable();
+    drawn.dedup();
+    drawn.shuffle(rng);
+    drawn.into_iter().flatten().copied().take(MAX_RESAMPLED_PLAYERS).collect()
 }
 
 fn draw_units<'a>(units: &'a [Vec<usize>], rng: &mut impl Rng) -> Vec<&'a Vec<usize>> {

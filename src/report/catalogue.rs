@@ -1,7 +1,7 @@
 //! What each result table is, and which of its columns are text however much they look like numbers.
 
 /// Each table's file name without `.csv`, and what it holds, in the order of the workbook's sheets.
-const TABLES: [(&str, &str); 60] = [
+const TABLES: [(&str, &str); 61] = [
     ("codes", "Each code's name, count and share"),
     ("counts", "Each player's count of each code"),
     ("expected-counts", "The same, summed from the coder's probabilities"),
@@ -39,6 +39,7 @@ const TABLES: [(&str, &str); 60] = [
     ("comparison-spearman", "Spearman correlations of matched profiles"),
     ("comparison-crosstab", "Profiles under one coding by those under the other"),
     ("comparison-agreement", "How many players keep their profile"),
+    ("comparison-resampled", "The same share over resamples of the teams"),
     ("comparison-profiles", "Each player's profile under each coding"),
     ("comparison-validation", "Kruskal-Wallis tests under both codings"),
     ("comparison-validation-ranks", "Mean ranks under both codings"),

@@ -54,6 +54,15 @@ fn the_papers_tables_match_an_independent_implementation() {
 }
 
 #[test]
+fn resampled_agreement_matches_an_independent_bootstrap() {
+    let (dir, expected) = (compared(&counts()), &fixture_json("independent.json")["comparison"]["resampled"]);
+    // The tolerances are about four times the Monte Carlo error of 200 resamples.
+    for (value, tolerance) in [("accuracy", 0.012), ("accuracy_low", 0.025), ("accuracy_high", 0.025)] {
+        assert_close(nested(&dir, "resampled", &["coding"], value), &expected[value], tolerance);
+    }
+}
+
+#[test]
 fn a_class_is_also_compared_on_the_published_centres() {
     let dir = compared(&counts().select(|player| player.team.as_str() <= "t008"));
     let players = dir.records("out/comparison-profiles.csv");

@@ -12,7 +12,12 @@ use crate::report::words::{capitalised, counted, fixed, percent};
 /// The section that compares the two codings.
 pub fn section(shelf: Shelf) -> Section {
     let title = if shelf.reference() == "human" { "Human beside automated" } else { "Stand-in beside automated" };
-    Section::build("comparison", title, shelf, &[&opening, &counts, &centres, &kept, &crosstab, &shapes, &validation])
+    Section::build(
+        "comparison",
+        title,
+        shelf,
+        &[&opening, &counts, &centres, &kept, &resampled, &crosstab, &shapes, &validation],
+    )
 }
 
 /// What a value of the column `coding` is called.
@@ -128,6 +133,21 @@ fn kept(shelf: Shelf, section: &mut Section) -> Reading<()> {
     let caption = "Clustering twice is unstable even with a good coder. Profiles also follow how much a player \
                    talks, so judge the coder by its lead over the baseline, which ignores the text.";
     section.table(Grid::of("Players who keep their profile", &rows, &columns).captioned(caption));
+    Ok(())
+}
+
+fn resampled(shelf: Shelf, section: &mut Section) -> Reading<()> {
+    let rows = shelf.rows("comparison-resampled.csv", "coding #accuracy #accuracy_low #accuracy_high")?;
+    let side = |row: &Record| coding(shelf, row.text("coding"));
+    let columns = [
+        ("Counts", Show::Words(&side)),
+        ("Same profile, median", Show::Percent("accuracy")),
+        ("Middle 95% from", Show::Percent("accuracy_low")),
+        ("to", Show::Percent("accuracy_high")),
+    ];
+    let caption = "The figures above rest on one clustering. Here each resample of the teams is clustered afresh, and \
+                   both sides are assigned to its centres.";
+    section.table(Grid::of("How much that depends on the centres", &rows, &columns).captioned(caption));
     Ok(())
 }
 
