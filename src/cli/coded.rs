@@ -94,7 +94,7 @@ impl Coded {
 
     /// Adds the part `coding`, and says what was coded and by which coder.
     pub fn add_coding(&self, output: &mut Output, view: View, with_ena: bool, context: &Context) {
-        let About { method, k, chats, teams, description, vectors, encoder } = &self.about;
+        let About { method, k, chats, teams, description, vectors, encoder, fine_tuned, recurrent } = &self.about;
         let (source, sentence) = match self.origin {
             Origin::Starter(_) => ("starter", STARTER_NOTE.to_owned()),
             Origin::File(_) => ("file", format!("Your {method} coder, trained on {chats} chats, coded the chats.")),
@@ -110,7 +110,8 @@ impl Coded {
             .map(|model| model.as_ref().map(|model| json!({ "name": model.name(), "sha256": model.sha256 })));
         let coder = json!({
             "source": source, "method": method, "k": k, "training_chats": chats, "training_teams": teams,
-            "description": description, "vectors": vectors, "encoder": encoder, "note": sentence,
+            "description": description, "vectors": vectors, "encoder": encoder, "fine_tuned": fine_tuned,
+            "recurrent": recurrent, "note": sentence,
         });
         part.setting("coder", coder);
         let log = &self.coding.log;

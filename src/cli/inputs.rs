@@ -207,6 +207,10 @@ pub struct TrainArgs {
     /// Passes when learning word vectors [default: 50, and up to 300 for a small study]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), conflicts_with = "vectors")]
     epochs: Option<u16>,
+    /// Train the encoder further on your codes: the most accurate coder, at minutes for each fold. The encoder must
+    /// have a model.safetensors, as sentence-transformers/all-MiniLM-L6-v2 has
+    #[arg(long, requires = "encoder")]
+    fine_tune: bool,
     #[command(flatten)]
     pub resources: ResourceArgs,
 }
@@ -223,6 +227,7 @@ impl TrainArgs {
             method: self.method,
             k,
             epochs,
+            fine_tune: self.fine_tune,
             resources: self.resources.resources(context)?,
             seed: context.seed,
         })

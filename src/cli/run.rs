@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// A coder made by `train` [default: trained on your codes, or the starter coder]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "k", "epochs"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "k", "epochs", "fine_tune"])]
     coder: Option<PathBuf>,
     /// A table of team or player or both, and numbers on which the profiles should differ
     #[arg(long, value_name = "FILE")]

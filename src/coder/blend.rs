@@ -7,10 +7,9 @@ use rand::{Rng, RngCore};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::linear::softmax;
 use super::model::VOTERS;
-use super::training::{Adam, batches};
-use crate::embed::{Matrix, add_scaled, dot};
+use super::training::{Adam, batches, steps_for};
+use crate::embed::{Matrix, add_scaled, dot, softmax};
 
 const BATCH: usize = 64;
 const HIDDEN: usize = 40;
@@ -58,7 +57,8 @@ impl Blend {
 
         let decay = PRIOR_PRECISION / inputs.len() as f32;
         let mut moments = [&blend.first, &blend.second, &blend.trust].map(Adam::new);
-        for (step, left, batch) in batches(inputs.len(), BATCH, EPOCHS, &mut rng.clone()) {
+        let steps = steps_for(inputs.len(), BATCH, EPOCHS);
+        for (step, left, batch) in batches(inputs.len(), BATCH, steps, &mut rng.clone()) {
             let (rows, labels): (Vec<&[f32]>, Vec<usize>) = batch.iter().map(|&at| (inputs[at], labels[at])).unzip();
             let [mut first, mut second, mut trust] = blend.gradients(&rows, &labels, rng);
             // The prior leaves the intercepts and the voters' weights alone.

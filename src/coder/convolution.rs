@@ -9,9 +9,8 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::features::Features;
-use super::linear::softmax;
-use super::training::{Adam, batches, highest};
-use crate::embed::{Matrix, add_scaled, dot};
+use super::training::{Adam, batches, highest, steps_for};
+use crate::embed::{Matrix, add_scaled, dot, softmax};
 
 const WINDOW: usize = 3;
 const FILTERS: usize = 64;
@@ -64,7 +63,8 @@ impl Convolution {
         model.filters.values_mut().fill_with(|| rng.gen_range(-0.2..0.2));
         let mut moments = [&model.filters, &model.output].map(Adam::new);
         let mut squares = vec![1.0; tokens];
-        for (step, left, batch) in batches(chats.len(), BATCH, EPOCHS, &mut rng.clone()) {
+        let steps = steps_for(chats.len(), BATCH, EPOCHS);
+        for (step, left, batch) in batches(chats.len(), BATCH, steps, &mut rng.clone()) {
             let (features, labels): (Vec<&Features>, Vec<usize>) = batch.iter().map(|&at| chats[at]).unzip();
             let mut pass = model.forward(&features, Some(rng));
             labels.iter().enumerate().for_each(|(at, &label)| pass.probabilities.row_mut(at)[label] -= 1.0);

@@ -1,9 +1,12 @@
 //! What the classifiers see of one chat. Nothing here depends on human codes.
 
+use half::f16;
+use half::vec::HalfFloatVecExt;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::pretrained::Encoded;
 use crate::embed::{Matrix, WordVectors};
 use crate::text::{Chats, Form, character_grams, extend_key, is_mark, key};
 
@@ -20,12 +23,15 @@ pub(super) struct Features {
     pub tokens: Vec<Option<u32>>,
     /// Those tokens' word vectors, end to end, with zeros for a token that has none.
     pub vectors: Vec<f32>,
+    /// What a fine-tuned encoder reads of each of its word pieces, end to end, and their number.
+    pub pieces: Vec<f16>,
+    pub piece_count: usize,
 }
 
 impl Features {
-    /// The sentence encoding, which may be empty, given the `width` of a word vector.
-    pub fn encoding(&self, width: usize) -> &[f32] {
-        &self.dense[width..]
+    /// Those of a chat's pieces alone, from a row for each.
+    pub fn of_pieces(inputs: &Matrix) -> Self {
+        Self { pieces: Vec::from_f32_slice(inputs.values()), piece_count: inputs.shape().0, ..Self::default() }
     }
 }
 
@@ -115,7 +121,7 @@ pub(super) struct Featuriser<'a> {
     pub vectors: &'a WordVectors,
     /// `None` for the kNN method, which needs only the mean vector.
     pub ngrams: Option<&'a NGrams>,
-    pub encodings: Option<&'a Matrix>,
+    pub encoded: Option<&'a Encoded>,
 }
 
 impl Featuriser<'_> {
@@ -125,8 +131,12 @@ impl Featuriser<'_> {
         let Some(ngrams) = self.ngrams else { return Features { mean, ..Features::default() } };
         let width = self.vectors.dimensions();
         let mut dense = mean.clone().unwrap_or_else(|| vec![0.0; width]);
-
-        dense.extend(self.encodings.map_or(&[][..], |encodings| encodings.row(at)));
+        let mut of_pieces = Features::default();
+        match self.encoded {
+            Some(Encoded::Sentences(rows)) => dense.extend(rows.row(at)),
+            Some(Encoded::Pieces(bert)) => of_pieces = Features::of_pieces(&bert.inputs(at)),
+            None => {}
+        }
         dense.iter_mut().for_each(|value| *value *= DENSE_LENGTH);
         let (mut tokens, mut vectors) = (Vec::new(), Vec::new());
         for token in with_ends(form).take(MAX_TOKENS) {
@@ -143,6 +153,6 @@ impl Featuriser<'_> {
             );
             vectors.resize(tokens.len() * width, 0.0);
         }
-        Features { mean, sparse: ngrams.weights(form), dense, tokens, vectors }
+        Features { mean, sparse: ngrams.weights(form), dense, tokens, vectors, ..of_pieces }
     }
 }

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::embed::{Matrix, add_scaled};
+use crate::embed::{Matrix, add_scaled, spans, tanh};
 
 /// The number of units is a multiple of this.
 const LANES: usize = 16;
@@ -114,8 +114,7 @@ impl Gru {
             // The gates and the recalled states are overwritten with their gradients.
             let Reading { origins, steps, mut inputs, before, mut recalled, mut gates } = reading;
             let mut carried = Matrix::zeros(steps.first().map_or(0, Range::len), units);
-            let columns = (0..3 * units).map(|column| weights.state.view().column(column).to_vec());
-            let transposed = Matrix::from_rows(units, columns);
+            let transposed = weights.state.transposed();
             for (at, step) in steps.iter().enumerate().rev() {
                 for (sequence, row) in step.clone().enumerate() {
                     let blame = carried.row_mut(sequence);
@@ -143,12 +142,7 @@ impl Gru {
 
 /// A [`Reading`]'s origins and steps.
 fn interleave(lengths: &[usize], is_backwards: bool) -> (Vec<usize>, Vec<Range<usize>>) {
-    let mut end = 0;
-    let mut sequences: Vec<Range<usize>> = Vec::with_capacity(lengths.len());
-    for length in lengths {
-        sequences.push(end..end + length);
-        end += length;
-    }
+    let (mut sequences, end): (Vec<Range<usize>>, usize) = (spans(lengths).collect(), lengths.iter().sum());
     sequences.sort_by_key(|sequence| std::cmp::Reverse(sequence.len()));
     let (mut origins, mut steps) = (Vec::with_capacity(end), Vec::new());
     while origins.len() < end {
@@ -192,15 +186,6 @@ fn add_block<const ROWS: usize>(sums: &mut [f32], rows: &[f32], weights: &Matrix
             add_scaled(&mut sums[start..][..LANES], 1.0, block);
         }
     }
-}
-
-/// Lambert's continued fraction for tanh, within 1e-4. Unlike the library's, it vectorises.
-#[inline(always)]
-fn tanh(x: f32) -> f32 {
-    let x = x.clamp(-4.97, 4.97);
-    let square = x * x;
-    x * (135_135.0 + square * (17_325.0 + square * (378.0 + square)))
-        / (135_135.0 + square * (62_370.0 + square * (3150.0 + square * 28.0)))
 }
 
 /// One step. `gates` comes with the input's share of each sum, and leaves with the gates and the new state.

@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::features::Features;
-use crate::embed::{Matrix, add_scaled, dot};
+use crate::embed::{Matrix, add_scaled, dot, softmax};
 
 /// The weight of the data against the penalty: scikit-learn's `C`.
 const STRENGTH: f32 = 2.0;
@@ -22,15 +22,6 @@ pub(super) struct Linear {
     sparse: Matrix,
     /// A row per class.
     dense: Matrix,
-}
-
-/// Turns scores into probabilities.
-pub(super) fn softmax(scores: &mut [f32]) {
-    // The shift keeps `exp` from overflowing.
-    let top = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-    scores.iter_mut().for_each(|score| *score = (*score - top).max(-60.0).exp());
-    let sum: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= sum);
 }
 
 impl Linear {

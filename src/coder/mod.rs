@@ -17,6 +17,8 @@ mod model;
 mod opinion;
 mod passages;
 mod predictions;
+mod pretrained;
+mod reader;
 mod recurrent;
 mod starter;
 mod train;
@@ -29,12 +31,13 @@ pub use starter::starter_chats;
 pub use train::{Candidate, CurvePoint, Folds, MAX_CODED_CHATS, TrainOptions, Trainer};
 
 use crate::codebook::{CodeId, Codebook, Stream};
-use crate::embed::{Encoder, Matrix, ModelFiles, ModelKind, ModelRef, WordVectors, read_vectors};
+use crate::embed::{ModelFiles, ModelKind, ModelRef, WordVectors};
 use crate::error::{Error, Result, listed};
 use crate::log::{Event, Log, Symbol};
 use crate::text::{Additions, Chats, Detail, Lexicon, extend_key, key};
 use features::{Featuriser, NGrams};
 use model::Model;
+use pretrained::{encode, encoder_kind, pretrained_vectors};
 
 /// How chats are classified.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -91,6 +94,10 @@ pub struct About {
     pub vectors: Option<ModelRef>,
     /// The sentence encoder that it needs.
     pub encoder: Option<ModelRef>,
+    /// Whether it holds that encoder's layers, trained further on the coded chats.
+    pub fine_tuned: bool,
+    /// Whether a recurrent network gives a second opinion.
+    pub recurrent: bool,
 }
 
 /// A trained chat coder.
@@ -133,22 +140,6 @@ fn detail(method: Option<Method>, has_encoder: bool) -> Detail {
         _ if has_encoder => Detail::Typed,
         _ => Detail::Marks,
     }
-}
-
-/// The pretrained vectors of the words in `chats`.
-fn pretrained_vectors(files: &ModelFiles, chats: &Chats) -> Result<WordVectors> {
-    let words: std::collections::BTreeSet<&str> = chats.forms.iter().flat_map(|form| form.words()).collect();
-    read_vectors(&files.paths[0], &words.into_iter().collect::<Vec<_>>())
-}
-
-/// A row per distinct chat.
-fn encodings(files: &ModelFiles, log: &Log, chats: &Chats, progress: &dyn Progress) -> Result<Matrix> {
-    let texts: Vec<&str> = chats.forms.iter().map(|form| log.text(form.typed)).collect();
-    let done = std::cell::Cell::new(0);
-    Encoder::load(files)?.encode(&texts, &|more| {
-        done.set(done.get() + more as u64);
-        progress.report("Encoding chats", done.get(), Some(texts.len() as u64));
-    })
 }
 
 impl Coder {
@@ -212,19 +203,16 @@ impl Coder {
             resources.vectors.as_deref(),
             &on_download,
         )?;
-        let encoder_files = ModelFiles::matching(
-            ModelKind::Encoder,
-            about.encoder.as_ref(),
-            resources.encoder.as_deref(),
-            &on_download,
-        )?;
+        let kind = encoder_kind(about.fine_tuned);
+        let encoder_files =
+            ModelFiles::matching(kind, about.encoder.as_ref(), resources.encoder.as_deref(), &on_download)?;
         let mut additions = self.stored.lexicon.clone();
         additions.extend(&resources.lexicon);
         let chats = Chats::new(log, &Lexicon::new(&additions), detail(Some(about.method), encoder_files.is_some()));
         let pretrained = vector_files.map(|files| pretrained_vectors(&files, &chats)).transpose()?;
-        let encodings = encoder_files.map(|files| encodings(&files, log, &chats, progress)).transpose()?;
+        let encoded = encoder_files.map(|files| encode(&files, kind, log, &chats, progress)).transpose()?;
         let vectors = pretrained.as_ref().unwrap_or(vectors);
-        let featuriser = Featuriser { chats: &chats, vectors, ngrams: ngrams.as_ref(), encodings: encodings.as_ref() };
+        let featuriser = Featuriser { chats: &chats, vectors, ngrams: ngrams.as_ref(), encoded: encoded.as_ref() };
         if !chats.forms.is_empty() && !model.takes(&featuriser.features(0)) {
             return Err(Error::data("the coder does not fit its own models", "Train the coder again."));
         }

@@ -93,7 +93,7 @@ pub(super) struct Stack {
 }
 
 impl Model {
-    fn second_opinion(&self) -> Option<&SecondOpinion> {
+    pub fn second_opinion(&self) -> Option<&SecondOpinion> {
         self.stack.as_ref()?.second_opinion.as_ref()
     }
 
@@ -101,7 +101,7 @@ impl Model {
     pub fn vote(&self, chats: &[&Features]) -> Vec<Vote> {
         let mut votes = self.voters.vote(chats);
         if let Some(opinion) = self.second_opinion() {
-            let summaries = opinion.network.summarise(chats);
+            let summaries = opinion.network.reader.summarise(chats);
             for (at, vote) in votes.iter_mut().enumerate() {
                 vote.summary = Vec::from_f32_slice(summaries.row(at)).into();
             }
@@ -138,9 +138,8 @@ impl Model {
         let fits = |(linear, convolution): &(Linear, Convolution)| {
             [linear.dense_width(), convolution.dense_width()] == [features.dense.len(); 2]
         };
-        let width = self.voters.examples.dimensions();
-        features.mean.as_ref().is_none_or(|mean| mean.len() == width)
-            && self.second_opinion().is_none_or(|own| width + own.network.encoding_width() == features.dense.len())
+        features.mean.as_ref().is_none_or(|mean| mean.len() == self.voters.examples.dimensions())
+            && self.second_opinion().is_none_or(|own| own.network.reader.takes(features))
             && self.voters.learnt.as_ref().is_none_or(fits)
     }
 

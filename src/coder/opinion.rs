@@ -5,10 +5,10 @@ use std::ops::Range;
 use half::slice::HalfFloatSliceExt;
 use serde::{Deserialize, Serialize};
 
-use super::linear::softmax;
 use super::model::Vote;
 use super::passages::{cues, passages};
 use super::recurrent::Recurrent;
+use crate::embed::softmax;
 use crate::log::Log;
 use crate::text::Chats;
 

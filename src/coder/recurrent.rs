@@ -1,40 +1,59 @@
-//! A network that reads each chat token by token, and then the conversation chat by chat. The voters judge a chat
-//! before its context is known. This learns both at once, so it can tell a `no` that answers from one that objects.
+//! A network that reads each chat, and then the conversation chat by chat. The voters judge a chat before its
+//! context is known. This learns both at once, so it can tell a `no` that answers from one that objects.
 
 use ndarray::linalg::general_mat_mul;
-use rand::{Rng, RngCore};
+use rand::Rng;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::features::Features;
 use super::gru::Gru;
-use super::linear::softmax;
 use super::passages::{CUES, Line};
-use super::training::{Adam, batches, highest};
-use crate::embed::{Matrix, add_scaled};
+use super::reader::Reader;
+use super::training::{Adam, Dropout, batches};
+use crate::embed::{Matrix, softmax};
 
 /// The units in each direction.
-const TOKEN_UNITS: usize = 64;
-const TURN_UNITS: usize = 48;
-/// What word vectors and sentence encodings are multiplied by.
-const VECTOR_SCALE: f32 = 5.0;
-const ENCODING_SCALE: f32 = 3.5;
-/// About this many coded chats make a batch.
-const BATCH: usize = 50;
-/// Training reads about this many chats, within the limits on its passes. More passes make it overconfident.
-const CHATS_TO_READ: usize = 45_000;
-const EPOCHS: (usize, usize) = (8, 16);
-const LEARNING_RATE: f32 = 0.005;
-const WEIGHT_DECAY: f32 = 0.2;
-/// The shares of tokens, and of each layer's inputs, silenced at each step.
-const TOKEN_DROPOUT: f32 = 0.1;
-const DROPOUT: f32 = 0.3;
+const UNITS: usize = 48;
+
+/// How to train with one kind of [`Reader`].
+struct Schedule {
+    /// About this many coded chats make a batch.
+    batch: usize,
+    /// About this many chats are read, within the limits on `epochs`. More would make it overconfident.
+    chats: usize,
+    epochs: (usize, usize),
+    /// The learning rates of the reader and of the rest, and the share of training over which they rise from zero.
+    rates: (f32, f32),
+    warm_up: f32,
+    weight_decay: f32,
+    /// The share of the summaries' and states' values silenced at each step.
+    dropout: f32,
+}
+
+const LEARNT: Schedule = Schedule {
+    batch: 50,
+    chats: 45_000,
+    epochs: (8, 16),
+    rates: (5e-3, 5e-3),
+    warm_up: 0.0,
+    weight_decay: 0.2,
+    dropout: 0.3,
+};
+const FINE_TUNED: Schedule = Schedule {
+    batch: 30,
+    chats: 5000,
+    epochs: (3, 6),
+    rates: (1.2e-4, 2e-3),
+    warm_up: 0.06,
+    weight_decay: 0.01,
+    dropout: 0.2,
+};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Recurrent {
-    /// A row per known token, which is added to its word vector.
-    corrections: Matrix,
-    tokens: Gru,
+    pub reader: Reader,
     /// It reads each chat's summary and cues.
     turns: Gru,
     /// A column per class, and a row for each of those inputs and of the states that they lead to.
@@ -42,40 +61,43 @@ pub(super) struct Recurrent {
 }
 
 impl Recurrent {
-    /// Trains on passages, given the number of known `tokens` and the `width` of a word vector.
-    pub fn fit(passages: &[Vec<Line>], tokens: usize, width: usize, classes: usize, rng: &mut ChaCha8Rng) -> Self {
-        let mut model = Self::new(tokens, width, passages[0][0].features.encoding(width).len(), classes, rng);
-        let mut moments: Vec<Adam> = model.weights().map(|weights| Adam::new(weights)).collect();
+    /// Trains on passages. `on_step` is told the number of steps that there are.
+    pub fn fit(
+        reader: Reader,
+        passages: &[Vec<Line>],
+        classes: usize,
+        rng: &mut ChaCha8Rng,
+        on_step: impl Fn(usize),
+    ) -> Self {
+        let plan = if matches!(reader, Reader::Learnt { .. }) { LEARNT } else { FINE_TUNED };
+        let mut model = Self::new(reader, classes, rng);
+        let rates = vec![plan.rates.0; model.reader.weights().len()].into_iter().chain(std::iter::repeat(plan.rates.1));
+        let mut moments: Vec<(Adam, f32)> = model.weights().into_iter().map(|own| Adam::new(own)).zip(rates).collect();
         let lines = || passages.iter().flatten();
-        let size = (BATCH * passages.len()).div_ceil(lines().filter(|line| line.class.is_some()).count());
-        let epochs = (CHATS_TO_READ / lines().count()).clamp(EPOCHS.0, EPOCHS.1);
-        for (step, left, batch) in batches(passages.len(), size, epochs, &mut rng.clone()) {
+        let size = (plan.batch * passages.len()).div_ceil(lines().filter(|line| line.class.is_some()).count());
+        let steps = (plan.chats / lines().count()).clamp(plan.epochs.0, plan.epochs.1) * passages.len().div_ceil(size);
+        for (step, left, batch) in batches(passages.len(), size, steps, &mut rng.clone()) {
             let batch: Vec<&[Line]> = batch.into_iter().map(|at| &passages[at][..]).collect();
-            let (_, gradients) = model.gradients(&batch, rng);
-            let rate = LEARNING_RATE * left;
-            for ((weights, mut gradient), moments) in model.weights().zip(gradients).zip(&mut moments) {
-                weights.values_mut().iter_mut().for_each(|weight| *weight *= 1.0 - rate * WEIGHT_DECAY);
+            let (_, gradients) = model.gradients(&batch, plan.dropout, rng);
+            let pace = left.min((step + 1) as f32 / (plan.warm_up * steps as f32));
+            let parts: Vec<_> = model.weights().into_iter().zip(gradients).zip(&mut moments).collect();
+            // Only an encoder has enough weights to be worth sharing between threads.
+            parts.into_par_iter().with_min_len(16).for_each(|((weights, mut gradient), (moments, rate))| {
+                let rate = *rate * pace;
+                weights.values_mut().iter_mut().for_each(|weight| *weight *= 1.0 - rate * plan.weight_decay);
                 moments.update(weights, &mut gradient, rate, step);
-            }
+            });
+            on_step(steps);
         }
         model
     }
 
-    fn new(tokens: usize, width: usize, encoding: usize, classes: usize, rng: &mut ChaCha8Rng) -> Self {
-        let inputs = 2 * TOKEN_UNITS + encoding + CUES;
-        let mut output = Matrix::zeros(inputs + 2 * TURN_UNITS, classes);
-        output.values_mut().fill_with(|| rng.gen_range(-0.07..0.07));
-        Self {
-            corrections: Matrix::zeros(tokens, width),
-            tokens: Gru::new(width, TOKEN_UNITS, rng),
-            turns: Gru::new(inputs, TURN_UNITS, rng),
-            output,
-        }
-    }
-
-    /// All that it needs to know of each chat, in a row each.
-    pub fn summarise(&self, chats: &[&Features]) -> Matrix {
-        self.pool(&self.tokens.forward(&self.embed(chats), &token_counts(chats)).0, chats).0
+    fn new(reader: Reader, classes: usize, rng: &mut ChaCha8Rng) -> Self {
+        let inputs = reader.outputs() + CUES;
+        let mut output = Matrix::zeros(inputs + 2 * UNITS, classes);
+        let spread = (output.shape().0 as f32).sqrt().recip();
+        output.values_mut().fill_with(|| rng.gen_range(-spread..spread));
+        Self { reader, turns: Gru::new(inputs, UNITS, rng), output }
     }
 
     /// Each class's probability for each of `rows`: a summary and then cues, for passages of these `lengths`.
@@ -84,48 +106,15 @@ impl Recurrent {
         self.classify(&beside(&rows, &self.turns.forward(&rows, lengths).0))
     }
 
-    /// The length of the sentence encodings that it takes.
-    pub fn encoding_width(&self) -> usize {
-        self.turns.inputs() - self.tokens.outputs() - CUES
-    }
-
     pub fn is_sound(&self, tokens: usize, width: usize, classes: usize) -> bool {
-        self.tokens.is_sound()
+        self.reader.is_sound(tokens, width)
             && self.turns.is_sound()
-            && (self.corrections.shape(), self.tokens.inputs()) == ((tokens, width), width)
-            && self.turns.inputs() >= self.tokens.outputs() + CUES
+            && self.turns.inputs().checked_sub(CUES) == Some(self.reader.outputs())
             && self.output.shape() == (self.turns.inputs() + self.turns.outputs(), classes)
     }
 
-    fn weights(&mut self) -> impl Iterator<Item = &mut Matrix> {
-        self.tokens.weights().chain(self.turns.weights()).chain([&mut self.output, &mut self.corrections])
-    }
-
-    /// The tokens of all chats, end to end.
-    fn embed(&self, chats: &[&Features]) -> Matrix {
-        let width = self.corrections.shape().1;
-        let mut rows = Matrix::zeros(token_counts(chats).iter().sum(), width);
-        let tokens = chats.iter().flat_map(|chat| chat.tokens.iter().zip(chat.vectors.chunks(width)));
-        for (at, (token, vector)) in tokens.enumerate() {
-            token.iter().for_each(|&token| rows.row_mut(at).copy_from_slice(self.corrections.row(token as usize)));
-            add_scaled(rows.row_mut(at), VECTOR_SCALE, vector);
-        }
-        rows
-    }
-
-    /// A chat's summary is each unit's highest state, and any sentence encoding. It also gives those states' rows.
-    fn pool(&self, states: &Matrix, chats: &[&Features]) -> (Matrix, Vec<u32>) {
-        let units = self.tokens.outputs();
-        let mut summaries = Matrix::zeros(chats.len(), units + self.encoding_width());
-        let (mut best, mut start) = (vec![0; chats.len() * units], 0);
-        for (at, (chat, best)) in chats.iter().zip(best.chunks_mut(units)).enumerate() {
-            let (tops, rest) = summaries.row_mut(at).split_at_mut(units);
-            tops.fill(f32::NEG_INFINITY);
-            highest(states, start..start + chat.tokens.len(), tops, best);
-            add_scaled(rest, ENCODING_SCALE, chat.encoding(self.corrections.shape().1));
-            start += chat.tokens.len();
-        }
-        (summaries, best)
+    fn weights(&mut self) -> Vec<&mut Matrix> {
+        self.reader.weights().into_iter().chain(self.turns.weights()).chain([&mut self.output]).collect()
     }
 
     fn classify(&self, rows: &Matrix) -> Matrix {
@@ -136,21 +125,16 @@ impl Recurrent {
     }
 
     /// The summed log loss of the coded lines under dropout, and its gradients, in the order of [`Self::weights`].
-    fn gradients(&self, passages: &[&[Line]], rng: &mut ChaCha8Rng) -> (f32, Vec<Matrix>) {
+    fn gradients(&self, passages: &[&[Line]], dropout: f32, rng: &mut ChaCha8Rng) -> (f32, Vec<Matrix>) {
         let lines: Vec<&Line> = passages.iter().copied().flatten().collect();
         let chats: Vec<&Features> = lines.iter().map(|line| line.features).collect();
-        let mut tokens = self.embed(&chats);
-        let mut token_noise = Dropout::like(&tokens, rng);
-        token_noise.silence_rows(rng);
-        token_noise.apply(&mut tokens);
-        let (token_states, token_readings) = self.tokens.forward(&tokens, &token_counts(&chats));
-        let (mut summaries, best) = self.pool(&token_states, &chats);
-        let summary_noise = Dropout::like(&summaries, rng);
+        let (mut summaries, pass) = self.reader.forward(&chats, rng);
+        let summary_noise = Dropout::like(&summaries, dropout, rng);
         summary_noise.apply(&mut summaries);
         let rows = beside(&summaries, &Matrix::from_rows(CUES, lines.iter().map(|line| line.cues)));
         let lengths: Vec<usize> = passages.iter().map(|passage| passage.len()).collect();
-        let (mut states, turn_readings) = self.turns.forward(&rows, &lengths);
-        let state_noise = Dropout::like(&states, rng);
+        let (mut states, readings) = self.turns.forward(&rows, &lengths);
+        let state_noise = Dropout::like(&states, dropout, rng);
         state_noise.apply(&mut states);
         let evidence = beside(&rows, &states);
 
@@ -163,32 +147,23 @@ impl Recurrent {
             loss -= missed.row(at)[class].ln();
             missed.row_mut(at)[class] -= 1.0;
         }
-        let [mut by_output, mut by_evidence, mut by_token_state, mut by_correction] =
-            [&self.output, &evidence, &token_states, &self.corrections].map(Matrix::zeros_like);
+        let [mut by_output, mut by_evidence] = [&self.output, &evidence].map(Matrix::zeros_like);
         general_mat_mul(1.0, &evidence.view().t(), &missed.view(), 0.0, &mut by_output.view_mut());
         general_mat_mul(1.0, &missed.view(), &self.output.view().t(), 0.0, &mut by_evidence.view_mut());
         let of_states = (0..lines.len()).map(|at| &by_evidence.row(at)[rows.shape().1..]);
         let mut by_state = Matrix::from_rows(states.shape().1, of_states);
         state_noise.apply(&mut by_state);
-        let (by_row, by_turn_weight) = self.turns.backward(turn_readings, &by_state);
-        for (at, best) in best.chunks(self.tokens.outputs()).enumerate() {
-            for (unit, &row) in best.iter().enumerate() {
-                by_token_state.row_mut(row as usize)[unit] =
-                    (by_row.row(at)[unit] + by_evidence.row(at)[unit]) * summary_noise.0.row(at)[unit];
-            }
+        let (by_row, by_turn_weight) = self.turns.backward(readings, &by_state);
+        let mut by_summary = Matrix::zeros_like(&summaries);
+        for at in 0..lines.len() {
+            let blames = by_row.row(at).iter().zip(by_evidence.row(at));
+            by_summary.row_mut(at).iter_mut().zip(blames).for_each(|(sum, (through, direct))| *sum = through + direct);
         }
-        let (mut by_token, mut gradients) = self.tokens.backward(token_readings, &by_token_state);
-        token_noise.apply(&mut by_token);
-        for (at, token) in chats.iter().flat_map(|chat| &chat.tokens).enumerate() {
-            token.iter().for_each(|&token| add_scaled(by_correction.row_mut(token as usize), 1.0, by_token.row(at)));
-        }
-        gradients.extend(by_turn_weight.into_iter().chain([by_output, by_correction]));
+        summary_noise.apply(&mut by_summary);
+        let mut gradients = self.reader.backward(&chats, pass, &by_summary);
+        gradients.extend(by_turn_weight.into_iter().chain([by_output]));
         (loss, gradients)
     }
-}
-
-fn token_counts(chats: &[&Features]) -> Vec<usize> {
-    chats.iter().map(|chat| chat.tokens.len()).collect()
 }
 
 fn beside(left: &Matrix, right: &Matrix) -> Matrix {
@@ -196,59 +171,42 @@ fn beside(left: &Matrix, right: &Matrix) -> Matrix {
     Matrix::from_rows(left.shape().1 + right.shape().1, rows)
 }
 
-/// A factor for each value of a matrix: zero, or as much above one as keeps the mean.
-struct Dropout(Matrix);
-
-impl Dropout {
-    fn like(values: &Matrix, rng: &mut ChaCha8Rng) -> Self {
-        let (mut factors, mut draws) = (Matrix::zeros_like(values), vec![0; values.values().len()]);
-        rng.fill_bytes(&mut draws);
-        let threshold = (DROPOUT * 256.0) as u8;
-        let gain = 256.0 / (256.0 - f32::from(threshold));
-        factors.values_mut().iter_mut().zip(draws).for_each(|(to, draw)| *to = gain * f32::from(draw >= threshold));
-        Self(factors)
-    }
-
-    fn silence_rows(&mut self, rng: &mut ChaCha8Rng) {
-        let rows = 0..self.0.shape().0;
-        rows.filter(|_| rng.r#gen::<f32>() < TOKEN_DROPOUT).for_each(|row| self.0.row_mut(row).fill(0.0));
-    }
-
-    fn apply(&self, values: &mut Matrix) {
-        values.values_mut().iter_mut().zip(self.0.values()).for_each(|(value, factor)| *value *= factor);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::embed::{Bert, ModelFiles, ModelKind, add_scaled, dot};
     use crate::stats::resample::stream;
 
     #[test]
     fn gradients_are_the_slopes_of_the_loss() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/coder/bert");
+        let texts = ["what is it?", "hello", "my voltage is 3", "your resistor", "hello friends", "i have it"];
+        let bert = Bert::load(&ModelFiles::find(ModelKind::Tunable, folder, &|_, _, _| {}).unwrap(), &texts).unwrap();
         let rng = &mut stream(1, 0);
         let mut random = |count: usize| (0..count).map(|_| rng.gen_range(-0.3..0.3)).collect::<Vec<f32>>();
-        let chat = |length: u32| Features {
-            tokens: (0..length).map(|at| Some(at).filter(|&at| at != 2)).collect(),
-            vectors: random(4 * length as usize),
-            dense: random(6),
-            ..Features::default()
+        let chat = |at: usize| Features {
+            tokens: (0..3 + at as u32 % 3).map(|token| Some(token).filter(|&token| token != 2)).collect(),
+            vectors: random(4 * (3 + at % 3)),
+            ..Features::of_pieces(&bert.inputs(at))
         };
-        let chats = [3, 5, 4, 3, 5, 4].map(chat);
+        let chats: [Features; 6] = std::array::from_fn(chat);
         let line = |at: usize| Line { features: &chats[at], cues: [0.5; CUES], class: (at != 1).then_some(at % 3) };
         let passages = [&[0, 1].map(line)[..], &[2, 3, 4, 5].map(line)];
-        let model = Recurrent::new(5, 4, 2, 3, rng);
-        let (_, gradients) = model.gradients(&passages, &mut rng.clone());
-        for (at, gradient) in gradients.iter().enumerate() {
-            // A step along the gradient changes the loss by its length times the gradient's.
-            let length = crate::embed::dot(gradient.values(), gradient.values()).sqrt();
-            let loss_after = |step: f32| {
-                let mut moved = model.clone();
-                add_scaled(moved.weights().nth(at).unwrap().values_mut(), step / length, gradient.values());
-                moved.gradients(&passages, &mut rng.clone()).0
-            };
-            let slope = (loss_after(0.002) - loss_after(-0.002)) / 0.004;
-            assert!((slope / length - 1.0).abs() < 0.01, "matrix {at}: {slope} against {length}");
+        for reader in [Reader::learnt(5, 4, rng), Reader::FineTuned(bert.transformer)] {
+            let model = Recurrent::new(reader, 3, rng);
+            let (_, gradients) = model.gradients(&passages, 0.3, &mut rng.clone());
+            assert_eq!(gradients.len(), model.clone().weights().len());
+            for (at, gradient) in gradients.iter().enumerate() {
+                // A step along the gradient changes the loss by its length times the gradient's.
+                let length = dot(gradient.values(), gradient.values()).sqrt();
+                let loss_after = |step: f32| {
+                    let mut moved = model.clone();
+                    add_scaled(moved.weights()[at].values_mut(), step / length, gradient.values());
+                    moved.gradients(&passages, 0.3, &mut rng.clone()).0
+                };
+                let slope = (loss_after(0.002) - loss_after(-0.002)) / 0.004;
+                assert!((slope - length).abs() < 0.01 * length + 5e-4, "matrix {at}: {slope} against {length}");
+            }
         }
     }
 }

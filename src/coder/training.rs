@@ -1,6 +1,7 @@
-//! What the networks share: pooling, the order of batches, and the optimiser.
+//! What the networks share: pooling, dropout, the order of batches, and the optimiser.
 
 use multiversion::multiversion;
+use rand::RngCore;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
@@ -16,15 +17,40 @@ pub(super) fn highest(values: &Matrix, rows: std::ops::Range<usize>, tops: &mut 
     }
 }
 
+/// A factor for each value of a matrix: zero for a `share` of them, and for the rest as much as keeps the mean.
+pub(super) struct Dropout(Matrix);
+
+impl Dropout {
+    pub fn like(values: &Matrix, share: f32, rng: &mut ChaCha8Rng) -> Self {
+        let (mut factors, mut draws) = (Matrix::zeros_like(values), vec![0; values.values().len()]);
+        rng.fill_bytes(&mut draws);
+        let threshold = (share * 256.0) as u8;
+        let gain = 256.0 / (256.0 - f32::from(threshold));
+        factors.values_mut().iter_mut().zip(draws).for_each(|(to, draw)| *to = gain * f32::from(draw >= threshold));
+        Self(factors)
+    }
+
+    pub fn silence(&mut self, row: usize) {
+        self.0.row_mut(row).fill(0.0);
+    }
+
+    pub fn apply(&self, values: &mut Matrix) {
+        values.multiply(&self.0);
+    }
+}
+
+/// The steps of `epochs` passes over `count` examples. Few examples get more, since a network needs some to settle.
+pub(super) fn steps_for(count: usize, size: usize, epochs: usize) -> usize {
+    (epochs * count.div_ceil(size)).max(200)
+}
+
 /// Each step's number, the share of training still to come, and a batch of positions among `count` examples.
-/// Few examples get more than `epochs` passes, since a network needs some steps to settle.
 pub(super) fn batches(
     count: usize,
     size: usize,
-    epochs: usize,
+    steps: usize,
     rng: &mut ChaCha8Rng,
 ) -> impl Iterator<Item = (usize, f32, Vec<usize>)> {
-    let steps = (epochs * count.div_ceil(size)).max(200);
     let mut queue: Vec<usize> = Vec::new();
     (0..steps).map(move |step| {
         if queue.len() < size {

@@ -3,20 +3,18 @@
 use std::sync::Arc;
 
 use rten::{Model, RunOptions, ThreadPool, Value};
-use tokenizers::{Tokenizer, TruncationParams};
 
+use super::pieces::Cutter;
 use super::{Matrix, ModelFiles, add_scaled, scale_to_unit};
 use crate::error::{Error, Place, Result};
 
-/// Longer chats are cut, as sentence encoders were trained.
-const MAX_TOKENS: usize = 128;
 const TOKENS_PER_BATCH: usize = 512;
 
 /// A sentence encoder, such as all-MiniLM-L6-v2.
 pub struct Encoder {
     name: String,
     model: Model,
-    tokenizer: Tokenizer,
+    cutter: Cutter,
 }
 
 fn unusable(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -30,19 +28,13 @@ impl Encoder {
         let name = files.reference.source.clone();
         let [network, tokenizer] = &files.paths[..] else { return Err(unusable(&name, "it is not an encoder")) };
         let model = Model::load_file(network).map_err(|cause| unusable(&name, cause))?;
-        let mut tokenizer = Tokenizer::from_file(tokenizer).map_err(|cause| unusable(&name, cause))?;
-        let truncation = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
-        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|cause| unusable(&name, cause))?;
-        Ok(Self { name, model, tokenizer })
+        let cutter = Cutter::load(tokenizer).map_err(|cause| unusable(&name, cause))?;
+        Ok(Self { name, model, cutter })
     }
 
     /// A row per text: the unit-length mean of its tokens' final states. `on_texts` is told how many more are done.
     pub fn encode(&self, texts: &[&str], on_texts: &dyn Fn(usize)) -> Result<Matrix> {
-        let tokenise = |text: &&str| {
-            let encoded = self.tokenizer.encode_fast(*text, true).map_err(|cause| unusable(&self.name, cause))?;
-            Ok(encoded.get_ids().iter().map(|&id| id as i32).collect())
-        };
-        let tokens: Vec<Vec<i32>> = texts.iter().map(tokenise).collect::<Result<_>>()?;
+        let tokens = self.cutter.cut(texts).map_err(|cause| unusable(&self.name, cause))?;
         // Batches of equal length need no padding.
         let mut order: Vec<usize> = (0..texts.len()).filter(|&at| !tokens[at].is_empty()).collect();
         order.sort_by_key(|&at| tokens[at].len());
@@ -51,7 +43,7 @@ impl Encoder {
         for same_length in order.chunk_by(|&a, &b| tokens[a].len() == tokens[b].len()) {
             let length = tokens[same_length[0]].len();
             for batch in same_length.chunks(TOKENS_PER_BATCH.div_ceil(length)) {
-                let ids = batch.iter().flat_map(|&at| tokens[at].iter().copied()).collect();
+                let ids = batch.iter().flat_map(|&at| tokens[at].iter().map(|&piece| piece as i32)).collect();
                 let (width, states) = self.run(ids, length, &pool).map_err(|cause| unusable(&self.name, cause))?;
                 if vectors.shape().0 == 0 {
                     vectors = Matrix::zeros(texts.len(), width);

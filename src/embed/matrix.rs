@@ -73,6 +73,15 @@ impl Matrix {
         &mut self.values
     }
 
+    pub(crate) fn transposed(&self) -> Self {
+        Self::from_rows(self.rows, self.view().columns().into_iter().map(|column| column.to_vec()))
+    }
+
+    /// Multiplies each value by that in the same place of `factors`.
+    pub(crate) fn multiply(&mut self, factors: &Self) {
+        self.values.iter_mut().zip(&factors.values).for_each(|(value, factor)| *value *= factor);
+    }
+
     pub(crate) fn view(&self) -> ArrayView2<'_, f32> {
         ArrayView2::from_shape(self.shape(), &self.values).expect("rows times columns values")
     }
@@ -141,4 +150,30 @@ pub(crate) fn scale_to_unit(vector: &mut [f32]) -> bool {
         vector.iter_mut().for_each(|value| *value /= length);
     }
     has_direction
+}
+
+/// Turns scores into probabilities.
+pub(crate) fn softmax(scores: &mut [f32]) {
+    // The shift keeps `exp` from overflowing.
+    let top = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    scores.iter_mut().for_each(|score| *score = (*score - top).max(-60.0).exp());
+    let sum: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= sum);
+}
+
+/// Lambert's continued fraction for tanh, within 1e-4. Unlike the library's, it vectorises.
+#[inline(always)]
+pub(crate) fn tanh(x: f32) -> f32 {
+    let x = x.clamp(-4.97, 4.97);
+    let square = x * x;
+    x * (135_135.0 + square * (17_325.0 + square * (378.0 + square)))
+        / (135_135.0 + square * (62_370.0 + square * (3150.0 + square * 28.0)))
+}
+
+/// The rows of each of some sequences that lie end to end.
+pub(crate) fn spans(lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    lengths.iter().scan(0, |end, length| {
+        *end += length;
+        Some(*end - length..*end)
+    })
 }

@@ -12,20 +12,22 @@ use crate::table::sha256;
 /// Is told a download's name, the bytes so far, and the total if the server gives one.
 pub type Download<'a> = &'a (dyn Fn(&str, u64, Option<u64>) + Sync);
 
-/// The two kinds of pretrained model.
+/// The kinds of pretrained model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ModelKind {
     /// fastText word vectors: one file.
     Vectors,
     /// A sentence encoder: an ONNX network and its tokenizer.
     Encoder,
+    /// An encoder to fine-tune: the weights of a BERT model, its settings and its tokenizer.
+    Tunable,
 }
 
 impl ModelKind {
     fn option(self) -> &'static str {
         match self {
             Self::Vectors => "--vectors",
-            Self::Encoder => "--encoder",
+            Self::Encoder | Self::Tunable => "--encoder",
         }
     }
 
@@ -34,6 +36,7 @@ impl ModelKind {
         match self {
             Self::Vectors => &[&["model.bin"]],
             Self::Encoder => &[&["onnx/model.onnx", "model.onnx"], &["tokenizer.json"]],
+            Self::Tunable => &[&["model.safetensors"], &["config.json"], &["tokenizer.json"]],
         }
     }
 }
@@ -62,7 +65,7 @@ impl ModelRef {
 pub struct ModelFiles {
     /// Its identity.
     pub reference: ModelRef,
-    /// Its files: the vectors, or the network and then the tokenizer.
+    /// Its files, in the order that its [`ModelKind`] names them.
     pub paths: Vec<PathBuf>,
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use collabscope::embed::{Encoder, ModelFiles, ModelKind, read_vectors};
+use collabscope::embed::{Bert, Encoder, ModelFiles, ModelKind, read_vectors};
 use collabscope::table::sha256;
 use finalfusion::io::WriteEmbeddings;
 use finalfusion::prelude::{Embeddings, ReadFastText};
@@ -106,6 +106,57 @@ fn an_encoder_matches_onnxruntime_and_serves_a_coder() {
     dir.run(&["annotate", "log.csv", "--coder", "x.coder", "--out", "out"]);
     assert!(dir.records("out/events.csv").iter().all(|event| event["code"] == event["human_code"]));
     assert_eq!(dir.json("out/summary.json")["settings"]["coding"]["coder"]["encoder"]["name"], "encoder");
+}
+
+/// `bert/expected.json` comes from the transformers library, by `fixtures/coder/make_bert.py`.
+#[test]
+fn bert_matches_the_transformers_library() {
+    let files = ModelFiles::find(ModelKind::Tunable, &fixture("coder/bert"), &|_, _, _| {}).unwrap();
+    let expected: Vec<(String, Vec<f32>)> = serde_json::from_slice(&bytes("bert/expected.json")).unwrap();
+    let bert = Bert::load(&files, &expected.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>()).unwrap();
+    for (at, (text, expected)) in expected.iter().enumerate() {
+        let states = bert.states(at);
+        let ours: Vec<f32> = (0..states.shape().0).flat_map(|row| states.row(row).to_vec()).collect();
+        assert_eq!(ours.len(), expected.len(), "{text}");
+        // Our GELU is the tanh form, which is within 5e-4 of theirs.
+        assert!(ours.iter().zip(expected).all(|(ours, theirs)| (ours - theirs).abs() < 2e-3), "{text}");
+    }
+}
+
+#[test]
+fn a_fine_tuned_coder_codes_alike_with_any_threads_and_needs_its_encoder() {
+    let (dir, bert) = (Workdir::new(), fixture("coder/bert"));
+    dir.write("log.csv", toy_log(6));
+    let [one, three] = ["1", "3"].map(|threads| {
+        dir.run(&["train", "log.csv", "--encoder", &bert, "--fine-tune", "--threads", threads, "--out", "x.coder"]);
+        std::fs::read(dir.path("x.coder")).unwrap()
+    });
+    assert!(one == three);
+    let annotate = ["annotate", "log.csv", "--coder", "x.coder", "--out", "out"];
+    dir.run(&annotate);
+    assert!(dir.records("out/events.csv").iter().all(|event| event["code"] == event["human_code"]));
+    assert_eq!(dir.json("out/summary.json")["settings"]["coding"]["coder"]["fine_tuned"], true);
+    dir.refuses(&[&annotate[..], &["--encoder", &fixture("coder/encoder")]].concat(), &["model.safetensors"]);
+}
+
+#[test]
+fn an_encoder_that_cannot_be_fine_tuned_is_refused() {
+    let dir = Workdir::new();
+    dir.write("log.csv", toy_log(2));
+    let changed = |name: &str, from: &str, to: &str| String::from_utf8(bytes(name)).unwrap().replace(from, to).into();
+    for (file, contents, message) in [
+        ("config.json", changed("bert/config.json", "\"bert\"", "\"mpnet\""), "it is mpnet"),
+        ("config.json", changed("bert/config.json", "_heads\": 2", "_heads\": 0"), "do not fit together"),
+        ("config.json", changed("bert/config.json", "_layers\": 2", "_layers\": 3"), "encoder.layer.2"),
+        ("tokenizer.json", changed("bert/tokenizer.json", "[\"[CLS]\", ", "[\"[CLS]\", 99"), "do not fit together"),
+        ("model.safetensors", bytes("bert/model.safetensors")[..9000].to_vec(), "cannot be fine-tuned"),
+    ] {
+        for name in ["config.json", "tokenizer.json", "model.safetensors"] {
+            dir.write(&format!("own/{name}"), bytes(&format!("bert/{name}")));
+        }
+        dir.write(&format!("own/{file}"), contents);
+        dir.refuses(&["train", "log.csv", "--encoder", "own", "--fine-tune", "--out", "x.coder"], &[message]);
+    }
 }
 
 /// Serves `vectors.bin` behind a redirect, as the hub does, for the owner `good`. The owner `cut` breaks off

@@ -7,9 +7,12 @@ use crate::{column, toy_log};
 #[test]
 fn version_1_coders_give_the_codes_that_they_gave() {
     let dir = Workdir::new();
-    for method in ["knn", "stacked"] {
+    let encoder = ["--encoder", &fixture("coder/bert")];
+    for (method, options) in [("knn", &[][..]), ("stacked", &[]), ("fine-tuned", &encoder)] {
         let coder = fixture(&format!("stored/v1-{method}.coder"));
-        dir.run(&["annotate", &fixture("stored/new-chats.csv"), "--coder", &coder, "--out", "out"]);
+        dir.run(
+            &[&["annotate", &fixture("stored/new-chats.csv"), "--coder", &coder, "--out", "out"], options].concat(),
+        );
         let (now, then) = (dir.records("out/events.csv"), records(fixture(&format!("stored/v1-{method}-events.csv"))));
         assert_eq!(column(&now, "code"), column(&then, "code"));
         let confidence = |event: &crate::common::Record| event["confidence"].parse::<f64>().unwrap();

@@ -100,7 +100,7 @@ impl Trainer<'_> {
     pub(super) fn fit(&self, coded: &[(usize, usize)], outer: u64) -> (Model, Vec<Candidate>) {
         let splits = self.split(coded, INNER_FOLDS);
         let can_choose = coded.len() >= FEWEST_TO_CHOOSE;
-        let implied = (self.encodings.is_some()).then_some(Method::Stacked).or((!can_choose).then_some(Method::Knn));
+        let implied = self.encoded.is_some().then_some(Method::Stacked).or((!can_choose).then_some(Method::Knn));
         let method = if splits.is_empty() { Some(Method::Knn) } else { self.options.method.or(implied) };
         let mut candidates = Vec::new();
         let mut k = self.options.k.unwrap_or(DEFAULT_K);

@@ -16,12 +16,10 @@ pub use folds::Folds;
 
 use super::features::{Features, Featuriser, NGrams};
 use super::model::{CHUNK, Model, REASONS, Vote};
-use super::{
-    About, Coder, Method, Predictions, Progress, Resources, Stored, chat_codes, detail, encodings, fingerprint,
-    pretrained_vectors,
-};
+use super::pretrained::{Encoded, encode, encoder_kind, pretrained_vectors};
+use super::{About, Coder, Method, Predictions, Progress, Resources, Stored, chat_codes, detail, fingerprint};
 use crate::codebook::{CodeId, Codebook};
-use crate::embed::{Matrix, ModelFiles, ModelKind, ModelRef, SkipGram, WordVectors, learn_vectors};
+use crate::embed::{ModelFiles, ModelKind, ModelRef, SkipGram, WordVectors, learn_vectors};
 use crate::error::{Error, Result};
 use crate::log::Log;
 use crate::text::{Chats, Lexicon};
@@ -41,6 +39,8 @@ pub struct TrainOptions {
     pub epochs: Option<usize>,
     /// Pretrained models and additions to the word lists.
     pub resources: Resources,
+    /// Whether to train the encoder further on the coded chats, in place of using it as it is.
+    pub fine_tune: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -58,7 +58,8 @@ pub struct Trainer<'a> {
     coded: Vec<(usize, usize)>,
     vectors: WordVectors,
     ngrams: Option<NGrams>,
-    encodings: Option<Matrix>,
+    encoded: Option<Encoded>,
+    tuning: second_opinion::Tuning,
     models: [Option<ModelRef>; 2],
     /// The features of each distinct chat of a team with any codes.
     features: FxHashMap<u32, Features>,
@@ -91,12 +92,13 @@ impl<'a> Trainer<'a> {
         let find = |kind, source: &Option<String>| {
             source.as_ref().map(|source| ModelFiles::find(kind, source, &on_download)).transpose()
         };
-        let (vector_files, encoder_files) = (find(ModelKind::Vectors, vectors)?, find(ModelKind::Encoder, encoder)?);
+        let kind = encoder_kind(options.fine_tune);
+        let (vector_files, encoder_files) = (find(ModelKind::Vectors, vectors)?, find(kind, encoder)?);
         let vectors = match &vector_files {
             Some(files) => pretrained_vectors(files, &chats)?,
             None => own_vectors(&chats, options, progress),
         };
-        let encodings = encoder_files.as_ref().map(|files| encodings(files, log, &chats, progress)).transpose()?;
+        let encoded = encoder_files.as_ref().map(|files| encode(files, kind, log, &chats, progress)).transpose()?;
         let models = [vector_files, encoder_files].map(|files| files.map(|files| files.reference));
         let (ngrams, features) = (None, FxHashMap::default());
         let mut trainer = Self {
@@ -109,7 +111,8 @@ impl<'a> Trainer<'a> {
             coded,
             vectors,
             ngrams,
-            encodings,
+            encoded,
+            tuning: Default::default(),
             models,
             features,
         };
@@ -131,7 +134,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn featuriser<'s>(&'s self, ngrams: Option<&'s NGrams>) -> Featuriser<'s> {
-        Featuriser { chats: &self.chats, vectors: &self.vectors, ngrams, encodings: self.encodings.as_ref() }
+        Featuriser { chats: &self.chats, vectors: &self.vectors, ngrams, encoded: self.encoded.as_ref() }
     }
 
     fn team_of(&self, turn: usize) -> usize {
@@ -174,6 +177,8 @@ impl<'a> Trainer<'a> {
                 description: String::new(),
                 vectors,
                 encoder: encoder.filter(|_| is_stacked),
+                fine_tuned: is_stacked && matches!(self.encoded, Some(Encoded::Pieces(_))),
+                recurrent: model.second_opinion().is_some(),
             },
             model,
         };
@@ -187,26 +192,22 @@ impl<'a> Trainer<'a> {
         if folds == Folds::LeaveOneOut && self.options.method != Some(Method::Knn) {
             return Err(Error::Usage("--leave-one-out is for --method knn; use folds of teams for stacked".into()));
         }
-        let (coder, _) = self.train();
+        let splits = if let Folds::Teams(count) = folds { self.split(&self.coded, count) } else { Vec::new() };
+        self.tuning.plan(splits.len());
+        let done = AtomicU64::new(0);
+        let predict = |(index, split): (usize, &folds::Split)| {
+            let held_out = self.predict(&self.fit(&split.training, 1 + index as u64).0, &split.held_out);
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.progress.report("Cross-validating", done, Some(splits.len() as u64));
+            held_out
+        };
+        let ((coder, _), of_folds): (_, Vec<Predictions>) =
+            rayon::join(|| self.train(), || splits.par_iter().enumerate().with_max_len(1).map(predict).collect());
         let Stored { model, ngrams, about, .. } = coder.stored;
         let mut predictions = model.predict_all(self.log, &self.featuriser(ngrams.as_ref()), self.codes.clone());
-        match folds {
-            Folds::LeaveOneOut => self.leave_one_out(&model, &mut predictions),
-            Folds::Teams(count) => {
-                let splits = self.split(&self.coded, count);
-                let done = AtomicU64::new(0);
-                let predict = |(index, split): (usize, &folds::Split)| {
-                    let held_out = self.predict(&self.fit(&split.training, 1 + index as u64).0, &split.held_out);
-                    self.progress.report(
-                        "Cross-validating",
-                        done.fetch_add(1, Ordering::Relaxed) + 1,
-                        Some(splits.len() as u64),
-                    );
-                    held_out
-                };
-                let of_folds: Vec<Predictions> = splits.par_iter().enumerate().map(predict).collect();
-                of_folds.iter().for_each(|of_fold| predictions.overlay(of_fold));
-            }
+        of_folds.iter().for_each(|of_fold| predictions.overlay(of_fold));
+        if folds == Folds::LeaveOneOut {
+            self.leave_one_out(&model, &mut predictions);
         }
         Ok((predictions, about))
     }

@@ -117,13 +117,20 @@ fn classifier(coder: &Value) -> String {
         None => "subword skip-gram vectors (Bojanowski et al., 2017) learnt from the training logs".into(),
     };
     let vote = format!("a cosine-weighted vote of the {} nearest coded chats, by averaged {vectors}", coder["k"]);
-    let encoder =
-        coder["encoder"]["name"].as_str().map(|name| format!(", a sentence encoder ({name})")).unwrap_or_default();
+    let (encoder, second_opinion) = match (coder["encoder"]["name"].as_str(), coder["recurrent"] == true) {
+        (Some(name), _) if coder["fine_tuned"] == true => {
+            (String::new(), format!(", averaged with a recurrent network over a fine-tuned encoder ({name})"))
+        }
+        (name, is_recurrent) => (
+            name.map(|name| format!(", a sentence encoder ({name})")).unwrap_or_default(),
+            if is_recurrent { ", averaged with a recurrent network".into() } else { String::new() },
+        ),
+    };
     match text(&coder["method"]) {
         "knn" => format!("{vote}, following the method of the CPS annotation study (Andrews-Todd et al., 2022)"),
         _ => format!(
             "a stacked classifier that combines {vote}, with a linear model of word and character n-grams, a \
-             convolutional network{encoder} and the neighbouring turns"
+             convolutional network{encoder} and the neighbouring turns{second_opinion}"
         ),
     }
 }
