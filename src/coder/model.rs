@@ -25,6 +25,8 @@ use crate::text::Chats;
 pub(super) const VOTERS: usize = 3;
 /// Chats per matrix product. It is fixed, so that results do not depend on the number of threads.
 pub(super) const CHUNK: usize = 256;
+/// A reader keeps states for every token, and those of this many chats stay in the cache.
+const READ_TOGETHER: usize = 32;
 /// How many nearest examples are given as the reason for a code.
 pub(super) const REASONS: usize = 3;
 
@@ -101,9 +103,11 @@ impl Model {
     pub fn vote(&self, chats: &[&Features]) -> Vec<Vote> {
         let mut votes = self.voters.vote(chats);
         if let Some(opinion) = self.second_opinion() {
-            let summaries = opinion.network.reader.summarise(chats);
-            for (at, vote) in votes.iter_mut().enumerate() {
-                vote.summary = Vec::from_f32_slice(summaries.row(at)).into();
+            for (votes, chats) in votes.chunks_mut(READ_TOGETHER).zip(chats.chunks(READ_TOGETHER)) {
+                let summaries = opinion.network.reader.summarise(chats);
+                for (at, vote) in votes.iter_mut().enumerate() {
+                    vote.summary = Vec::from_f32_slice(summaries.row(at)).into();
+                }
             }
         }
         votes
