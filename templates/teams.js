@@ -85,11 +85,12 @@ function transcriptRow(event, { codes, anonymised, reference }) {
   const verdict = event.automated === event.code ? "agrees" : `said ${codes[event.automated].code}`;
   const source = event.isOverridden ? `${reference} code, and the coder ${verdict} · ` : "";
   what.append(make("small", "", source + event.reason));
-  const code = make("td", "code", make("strong", "", codes[event.code].code));
+  const code = make("td", "code", make("strong", "name", codes[event.code].code));
   code.title = codes[event.code].name;
   const row = make("tr", event.startsPlan ? "plan" : "", make("td", "level", event.level));
-  row.append(make("td", "time", event.time === null ? "" : clock(event.time)), make("td", "player", event.player));
-  row.append(what, code, make("td", "n", percentage(event.confidence)));
+  row.append(make("td", "time", event.time === null ? "" : clock(event.time)));
+  row.append(make("td", "player", make("span", "name", event.player)), what, code);
+  row.append(make("td", "n", percentage(event.confidence)));
   return row;
 }
 

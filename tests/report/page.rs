@@ -101,6 +101,23 @@ fn many_codes() -> Workdir {
     dir
 }
 
+#[test]
+fn a_transcript_keeps_codes_and_players_on_one_line() {
+    let Some(mut browser) = Browser::start() else { return };
+    let (dir, text) = (Workdir::new(), "we could turn that card over ".repeat(9));
+    let chat = |at: usize| row(&["t", "student_2026_07", &text, ["PROBE_SOLUTION", "NPD_REASONING"][at % 2]]);
+    write_csv(&dir, "log.csv", [row(&["team", "player", "text", "code"])].into_iter().chain((0..10).map(chat)));
+    dir.run(&["run", "log.csv", "--out", "out"]);
+    browser.open(&dir.path("out"), 1100);
+    browser.wait_for("document.querySelector('#transcript tr') !== null");
+    let lines = "[...document.querySelectorAll('#transcript :is(.code, .player) > *')].map((name) => {
+        const range = new Range();
+        range.selectNodeContents(name);
+        return range.getClientRects().length;
+    })";
+    assert_eq!(browser.value(lines), json!(vec![1; 20]));
+}
+
 fn assert_laid_out(browser: &mut Browser, folder: &Path) {
     for width in [1280, 360] {
         browser.open(folder, width);
