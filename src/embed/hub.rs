@@ -9,7 +9,7 @@ use sha2::Digest;
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::Download;
+use super::{Download, ModelKind};
 use crate::error::{Error, Result};
 use crate::folder::{file_sha256, write_atomically};
 use crate::pseudonym::hex;
@@ -36,7 +36,7 @@ fn cache_folder(model: &str) -> Result<PathBuf> {
 }
 
 /// The hash and path of the first of `places` that the model has. A cached file that has changed is fetched again.
-pub(super) fn fetch(model: &str, places: &[&str], on_download: Download) -> Result<(String, PathBuf)> {
+pub(super) fn fetch(kind: ModelKind, model: &str, places: &[&str], on_download: Download) -> Result<(String, PathBuf)> {
     let folder = cache_folder(model)?;
     let path = folder.join(places[0].rsplit('/').next().unwrap_or_default());
     let record = path.with_added_extension("sha256");
@@ -60,7 +60,8 @@ pub(super) fn fetch(model: &str, places: &[&str], on_download: Download) -> Resu
         write_atomically(&record, hash.as_bytes(), false)?;
         return Ok((hash, path));
     }
-    Err(Error::data(format!("{model} is no file here, and the hub answered {refusal} for its {}", places[0]), RETRY))
+    let problem = format!("{model} is no file here, and the hub answered {refusal} for its {}", places[0]);
+    Err(Error::data(problem, format!("{} {RETRY}", kind.advice())))
 }
 
 /// The response, and the file's published checksum. For a large file that comes with the redirect to its storage.

@@ -31,6 +31,15 @@ impl ModelKind {
         }
     }
 
+    /// What to do about a model that lacks one of its files, which is most often one of another kind.
+    pub(super) fn advice(self) -> &'static str {
+        match self {
+            Self::Vectors => "--vectors takes a fastText model, such as facebook/fasttext-en-vectors.",
+            Self::Encoder => "Without --fine-tune, --encoder takes an ONNX model, such as Xenova/all-MiniLM-L6-v2.",
+            Self::Tunable => "--fine-tune takes a BERT model, such as sentence-transformers/all-MiniLM-L6-v2.",
+        }
+    }
+
     /// For each file needed, the places where a repository or folder may have it.
     fn files(self) -> &'static [&'static [&'static str]] {
         match self {
@@ -83,7 +92,10 @@ impl ModelFiles {
         } else if hub::is_name(source) {
             (
                 source.to_owned(),
-                kind.files().iter().map(|places| hub::fetch(source, places, on_download)).collect::<Result<_>>()?,
+                kind.files()
+                    .iter()
+                    .map(|places| hub::fetch(kind, source, places, on_download))
+                    .collect::<Result<_>>()?,
             )
         } else {
             let remedy =
@@ -131,7 +143,7 @@ fn local_files(kind: ModelKind, path: &Path) -> Result<Vec<PathBuf>> {
     }
     let first_of = |places: &&[&str]| {
         let missing = || {
-            let remedy = format!("Give {} a folder laid out like the model's Hugging Face repository.", kind.option());
+            let remedy = format!("{} A folder must be laid out like its Hugging Face repository.", kind.advice());
             Place::file(path.display()).error(format!("there is no {} here", places.join(" or ")), remedy)
         };
         places.iter().map(|place| path.join(place)).find(|file| file.is_file()).ok_or_else(missing)

@@ -143,6 +143,11 @@ fn a_fine_tuned_coder_codes_alike_with_any_threads_and_needs_its_encoder() {
 fn an_encoder_that_cannot_be_fine_tuned_is_refused() {
     let dir = Workdir::new();
     dir.write("log.csv", toy_log(2));
+    for (folder, options, advice) in [("encoder", &["--fine-tune"][..], "a BERT model"), ("bert", &[], "an ONNX model")]
+    {
+        let encoder = fixture(&format!("coder/{folder}"));
+        dir.refuses(&[&["train", "log.csv", "--encoder", &encoder, "--out", "x.coder"], options].concat(), &[advice]);
+    }
     let changed = |name: &str, from: &str, to: &str| String::from_utf8(bytes(name)).unwrap().replace(from, to).into();
     for (file, contents, message) in [
         ("config.json", changed("bert/config.json", "\"bert\"", "\"mpnet\""), "it is mpnet"),
@@ -218,6 +223,7 @@ fn a_download_is_shown_checked_and_cached_and_leaves_nothing_half_written() {
         assert!(status == 1 && message.contains(why), "{message}");
         assert_eq!(files_below(&dir.path("cache")), 0);
     }
+    assert!(train("none/vectors").1.contains("such as facebook/fasttext-en-vectors"));
     let (status, message) = train("good/vectors");
     assert!(status == 0 && message.contains("Downloading good/vectors"), "{message}");
     let asked = requests.load(Ordering::SeqCst);
