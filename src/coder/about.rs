@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::embed::ModelRef;
+use crate::embed::{EncoderKind, ModelRef};
 
 /// How chats are classified.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,8 +37,8 @@ pub struct About {
     pub vectors: Option<ModelRef>,
     /// The sentence encoder that it needs.
     pub encoder: Option<ModelRef>,
-    /// Whether it holds that encoder's layers, trained further on the coded chats.
-    pub fine_tuned: bool,
+    /// How it uses that encoder.
+    pub encoder_kind: EncoderKind,
     /// Whether a recurrent network gives a second opinion.
     pub recurrent: bool,
     /// Whether it also learnt from uncoded chats, with codes that it guessed for them.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::embed::{
-    Bert, ModelFiles, ModelKind, WordVectors, encode_sentences, read_bert, read_vectors,
+    Bert, EncoderKind, ModelFiles, WordVectors, encode_sentences, read_bert, read_vectors,
 };
 use crate::error::Result;
 use crate::job::Monitor;
@@ -30,10 +30,6 @@ pub(super) enum Encoded {
     Tunable(Box<Bert>),
 }
 
-pub(super) fn encoder_kind(is_fine_tuned: bool) -> ModelKind {
-    if is_fine_tuned { ModelKind::Tunable } else { ModelKind::Encoder }
-}
-
 /// The pretrained vectors of the words in `chats`.
 pub(super) fn pretrained_vectors(files: &ModelFiles, chats: &Chats) -> Result<WordVectors> {
     let words: BTreeSet<&str> = chats.forms.iter().flat_map(|form| form.words()).collect();
@@ -42,7 +38,7 @@ pub(super) fn pretrained_vectors(files: &ModelFiles, chats: &Chats) -> Result<Wo
 
 pub(super) fn encode(
     files: &ModelFiles,
-    kind: ModelKind,
+    kind: EncoderKind,
     log: &Log,
     chats: &Chats,
     monitor: &dyn Monitor,
@@ -50,7 +46,7 @@ pub(super) fn encode(
     let texts: Vec<_> = chats.forms.iter().map(|form| composed(log.text(form.typed))).collect();
     let texts: Vec<&str> = texts.iter().map(|text| &**text).collect();
     match kind {
-        ModelKind::Tunable => Ok(Encoded::Tunable(read_bert(files, &texts)?.into())),
-        _ => encode_sentences(files, &texts, monitor).map(Encoded::Sentences),
+        EncoderKind::FineTuned => Ok(Encoded::Tunable(read_bert(files, &texts)?.into())),
+        _ => encode_sentences(files, kind, &texts, monitor).map(Encoded::Sentences),
     }
 }

@@ -7,7 +7,7 @@ use super::features::{Featuriser, NGrams};
 use super::memory::Memory;
 use super::model::Model;
 use super::predictions::{Predictions, chat_codes};
-use super::pretrained::{Resources, encode, encoder_kind, pretrained_vectors};
+use super::pretrained::{Resources, encode, pretrained_vectors};
 use super::transcript::{Transcript, outside_labels};
 use super::voters::CHUNK;
 use crate::codebook::Codebook;
@@ -178,7 +178,7 @@ impl Coder {
         resources: &Resources,
         monitor: &dyn Monitor,
     ) -> Result<(Chats, Predictions)> {
-        let About { vectors, encoder, fine_tuned, method, stacked_on_labels, .. } = &self.about;
+        let About { vectors, encoder, encoder_kind, method, stacked_on_labels, .. } = &self.about;
         let mut additions = self.lexicon.clone();
         additions.extend(&resources.lexicon);
         let detail = detail(Some(*method), encoder.is_some());
@@ -187,14 +187,14 @@ impl Coder {
         let outside =
             stacked_on_labels.then(|| outside_labels(log, &chats, &self.codebook)).transpose()?;
 
-        let kind = encoder_kind(*fine_tuned);
+        let kind = ModelKind::Encoder(*encoder_kind);
         let given = resources.vectors.as_deref();
         let vectors = ModelFiles::matching(ModelKind::Vectors, vectors.as_ref(), given, monitor)?;
         let given = resources.encoder.as_deref();
         let encoder = ModelFiles::matching(kind, encoder.as_ref(), given, monitor)?;
         let pretrained = vectors.map(|files| pretrained_vectors(&files, &chats)).transpose()?;
         let encoded =
-            encoder.map(|files| encode(&files, kind, log, &chats, monitor)).transpose()?;
+            encoder.map(|files| encode(&files, *encoder_kind, log, &chats, monitor)).transpose()?;
         let vectors = pretrained.as_ref().unwrap_or(&self.vectors);
         let featuriser = Featuriser::new(&chats, vectors, self.ngrams.as_ref(), encoded.as_ref());
         let first = featuriser.features((0..chats.forms.len() as u32).take(1));

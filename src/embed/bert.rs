@@ -1,9 +1,9 @@
-//! A BERT model whose layers can be trained further.
+//! A BERT or MPNet model, whose layers are run one by one.
 
 use crate::nn::transformer::{Affine, Transformer};
 use crate::nn::{Matrix, add_scaled};
 
-/// A BERT model, with some tokenized texts.
+/// Such a model, with some tokenized texts.
 pub struct Bert {
     /// Its layers, as pretrained.
     pub transformer: Transformer,

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::encoders::external_weights;
+use super::encoders::{external_weights, has_known_layers};
 use super::files::{ModelFiles, ModelRef};
 use super::hashed::HashedFile;
 use super::hub::{self, Repository};
-use super::kind::ModelKind;
+use super::kind::{CONFIG_FILE, EncoderKind, ModelKind, WEIGHTS_FILE};
 use super::name::{HubName, is_plain};
 use super::pooling::{Pooling, SETTINGS_FILE};
 use crate::error::{Error, Place, Result, quoted};
@@ -20,7 +20,33 @@ enum Store<'a> {
     Hub(Repository<'a>),
 }
 
-impl Store<'_> {
+impl<'a> Store<'a> {
+    fn on_disk(path: &Path) -> Result<Self> {
+        Ok(Self::Disk(path.canonicalize().map_err(Error::reading(path))?))
+    }
+
+    fn anywhere(option: &str, source: &'a str, monitor: &'a dyn Monitor) -> Result<Self> {
+        if Path::new(source).exists() {
+            return Self::on_disk(Path::new(source));
+        }
+        let Some(name) = HubName::parse(source) else {
+            return Err(Place::file(source).error(
+                "there is no such file or folder",
+                format!(
+                    "Give {option} a path that exists, or a Hugging Face name such as owner/model. \
+                     Write hf://owner/model if a folder here is called like the owner."
+                ),
+            ));
+        };
+        Repository::open(name, monitor).map(Self::Hub)
+    }
+
+    /// Whether it has the weights of a model whose layers can be run one by one.
+    fn has_layers(&mut self) -> Result<bool> {
+        let is_known = self.file(CONFIG_FILE)?.is_some_and(|it| has_known_layers(&it.path));
+        Ok(is_known && self.file(WEIGHTS_FILE)?.is_some())
+    }
+
     fn file(&mut self, name: &str) -> Result<Option<HashedFile>> {
         match self {
             Self::Hub(repository) => repository.file(name),
@@ -70,7 +96,7 @@ impl Store<'_> {
         let mut hashes: Vec<String> = main.iter().map(|file| file.sha256.clone()).collect();
         let of_main_files = combined(&hashes);
         let mut pooling = vec![Pooling::Mean];
-        if kind == ModelKind::Encoder {
+        if kind == ModelKind::ONNX {
             hashes.extend(self.external_hashes(names[0], &main[0].path)?);
             if let Some(modes) = self.pooling()?.filter(|modes| *modes != pooling) {
                 hashes.extend(modes.iter().map(|mode| mode.name().to_owned()));
@@ -91,7 +117,7 @@ impl Store<'_> {
         let folder = network.trim_end_matches(|c| c != '/');
         let names = external_weights(path).into_iter().filter(|name| is_plain(name));
         let files = names.map(|name| {
-            Ok(self.first_of(&[&format!("{folder}{name}")], ModelKind::Encoder)?.1.sha256)
+            Ok(self.first_of(&[&format!("{folder}{name}")], ModelKind::ONNX)?.1.sha256)
         });
         files.collect()
     }
@@ -130,7 +156,7 @@ impl Found {
 }
 
 fn on_disk(kind: ModelKind, path: &Path) -> Result<Found> {
-    Store::Disk(path.canonicalize().map_err(Error::reading(path))?).gather(kind)
+    Store::on_disk(path)?.gather(kind)
 }
 
 fn on_hub(kind: ModelKind, name: HubName, monitor: &dyn Monitor) -> Result<Found> {
@@ -138,20 +164,7 @@ fn on_hub(kind: ModelKind, name: HubName, monitor: &dyn Monitor) -> Result<Found
 }
 
 fn anywhere(kind: ModelKind, source: &str, monitor: &dyn Monitor) -> Result<Found> {
-    if Path::new(source).exists() {
-        return on_disk(kind, Path::new(source));
-    }
-    let Some(name) = HubName::parse(source) else {
-        let option = kind.option();
-        return Err(Place::file(source).error(
-            "there is no such file or folder",
-            format!(
-                "Give {option} a path that exists, or a Hugging Face name such as owner/model. \
-                 Write hf://owner/model if a folder here is called like the owner."
-            ),
-        ));
-    };
-    on_hub(kind, name, monitor)
+    Store::anywhere(kind.option(), source, monitor)?.gather(kind)
 }
 
 /// A model that a coder recorded by name: from the cache of release 0.1.0, or at its revision, or,
@@ -180,6 +193,21 @@ impl ModelFiles {
     /// Finds a file or folder or, if there is none and `source` is like `owner/name`, that model.
     pub fn find(kind: ModelKind, source: &str, monitor: &dyn Monitor) -> Result<Self> {
         anywhere(kind, source, monitor).map(|found| found.files)
+    }
+
+    /// Finds an encoder likewise, for the best use that its files allow.
+    pub fn find_encoder(
+        source: &str,
+        to_fine_tune: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<(Self, EncoderKind)> {
+        let mut store = Store::anywhere(ModelKind::ONNX.option(), source, monitor)?;
+        let kind = match to_fine_tune {
+            true => EncoderKind::FineTuned,
+            false if store.has_layers()? => EncoderKind::Layers,
+            false => EncoderKind::Onnx,
+        };
+        Ok((store.gather(ModelKind::Encoder(kind))?.files, kind))
     }
 
     /// The model that a coder `needs`, from where the user now says or else from where it was.

@@ -19,6 +19,7 @@ pub(crate) use bert::Bert;
 pub(crate) use encoders::{encode_sentences, read_bert};
 pub(crate) use files::ModelFiles;
 pub use files::ModelRef;
+pub use kind::EncoderKind;
 pub(crate) use kind::ModelKind;
 pub use pretrained::read_vectors;
 pub(crate) use skipgram::{SkipGram, learn_vectors};

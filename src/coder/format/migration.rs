@@ -13,7 +13,10 @@ impl From<v1::File> for v2::File {
                 description: old.about.description,
                 vectors: old.about.vectors.map(Into::into),
                 encoder: old.about.encoder.map(Into::into),
-                fine_tuned: old.about.fine_tuned,
+                encoder_kind: match old.about.fine_tuned {
+                    true => v2::EncoderKind::FineTuned,
+                    false => v2::EncoderKind::Onnx,
+                },
                 self_trained: false,
             },
             codebook: old.codebook,

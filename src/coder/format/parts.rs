@@ -149,7 +149,7 @@ impl v1::Reader {
             }
             Self::FineTuned { layers, heads, epsilon } => {
                 let layers = layers.into_iter().map(Layer::from).collect();
-                Reader::FineTuned(Transformer { layers, heads, epsilon, gelu })
+                Reader::FineTuned(Transformer { layers, heads, epsilon, gelu, offsets: None })
             }
         }
     }

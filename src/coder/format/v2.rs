@@ -33,7 +33,7 @@ pub struct About {
     pub description: String,
     pub vectors: Option<ModelRef>,
     pub encoder: Option<ModelRef>,
-    pub fine_tuned: bool,
+    pub encoder_kind: EncoderKind,
     pub self_trained: bool,
 }
 
@@ -42,6 +42,13 @@ pub struct ModelRef {
     pub source: String,
     pub revision: Option<String>,
     pub sha256: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum EncoderKind {
+    Onnx,
+    FineTuned,
+    Layers,
 }
 
 /// How chats are normalised.

@@ -13,7 +13,7 @@ use crate::coder::predictions::link_of;
 use crate::coder::reader::Reader;
 use crate::coder::trained::Coder;
 use crate::coder::voters::Voters;
-use crate::embed::ModelRef;
+use crate::embed::{EncoderKind, ModelRef};
 use crate::nn::Link;
 use crate::nn::transformer::Gelu;
 use crate::text::{Language, Rules};
@@ -77,7 +77,11 @@ impl v2::About {
             description: self.description,
             vectors: self.vectors.map(Into::into),
             encoder: self.encoder.map(Into::into),
-            fine_tuned: self.fine_tuned,
+            encoder_kind: match self.encoder_kind {
+                v2::EncoderKind::Onnx => EncoderKind::Onnx,
+                v2::EncoderKind::FineTuned => EncoderKind::FineTuned,
+                v2::EncoderKind::Layers => EncoderKind::Layers,
+            },
             recurrent: model.second_opinion().is_some(),
             self_trained: self.self_trained,
             stacked_on_labels: model.layout().has_outside_labels,
@@ -95,7 +99,11 @@ impl From<About> for v2::About {
             description: live.description,
             vectors: live.vectors.map(Into::into),
             encoder: live.encoder.map(Into::into),
-            fine_tuned: live.fine_tuned,
+            encoder_kind: match live.encoder_kind {
+                EncoderKind::Onnx => v2::EncoderKind::Onnx,
+                EncoderKind::FineTuned => v2::EncoderKind::FineTuned,
+                EncoderKind::Layers => v2::EncoderKind::Layers,
+            },
             self_trained: live.self_trained,
         }
     }

@@ -5,9 +5,11 @@ use crate::codebook::{CodeId, Codebook};
 use crate::coder::context::Layout;
 use crate::coder::features::{Featuriser, NGrams};
 use crate::coder::predictions::{chat_codes, link_of};
-use crate::coder::pretrained::{Encoded, encode, encoder_kind, pretrained_vectors};
+use crate::coder::pretrained::{Encoded, Resources, encode, pretrained_vectors};
 use crate::coder::transcript::{Transcript, outside_labels};
-use crate::embed::{ModelFiles, ModelKind, ModelRef, SkipGram, WordVectors, learn_vectors};
+use crate::embed::{
+    EncoderKind, ModelFiles, ModelKind, ModelRef, SkipGram, WordVectors, learn_vectors,
+};
 use crate::error::Result;
 use crate::job::Monitor;
 use crate::log::Log;
@@ -27,6 +29,7 @@ pub(super) struct Corpus<'a> {
     pub encoded: Option<Encoded>,
     pub vectors_model: Option<ModelRef>,
     pub encoder_model: Option<ModelRef>,
+    pub encoder_kind: EncoderKind,
     outside_labels: Option<Matrix>,
 }
 
@@ -41,15 +44,15 @@ impl<'a> Corpus<'a> {
     ) -> Result<Self> {
         let outside_labels =
             options.stack_predicted.then(|| outside_labels(log, &chats, codebook)).transpose()?;
-        let kind = encoder_kind(options.fine_tune);
-        let [vectors, encoder] =
-            [(ModelKind::Vectors, &options.resources.vectors), (kind, &options.resources.encoder)]
-                .map(|(kind, source)| {
-                    source.as_ref().map(|it| ModelFiles::find(kind, it, monitor))
-                });
+        let Resources { vectors, encoder, .. } = &options.resources;
+        let vectors = vectors.as_ref().map(|it| ModelFiles::find(ModelKind::Vectors, it, monitor));
         let vector_files = vectors.transpose()?;
-        let encoder_files = encoder.transpose()?;
-        let encoded = encoder_files.as_ref().map(|files| encode(files, kind, log, &chats, monitor));
+        let encoder =
+            encoder.as_ref().map(|it| ModelFiles::find_encoder(it, options.fine_tune, monitor));
+        let (encoder_files, kind) = encoder.transpose()?.unzip();
+        let encoder_kind = kind.unwrap_or_default();
+        let encoded =
+            encoder_files.as_ref().map(|files| encode(files, encoder_kind, log, &chats, monitor));
         Ok(Self {
             encoded: encoded.transpose()?,
             vectors: match &vector_files {
@@ -58,6 +61,7 @@ impl<'a> Corpus<'a> {
             },
             vectors_model: vector_files.map(|files| files.reference),
             encoder_model: encoder_files.map(|files| files.reference),
+            encoder_kind,
             codes: chat_codes(codebook),
             outside_labels,
             log,

@@ -20,21 +20,17 @@ pub(super) struct Label {
     pub classes: CodeSet,
     /// 1 for each of those classes, and 0 for the others.
     pub target: Box<[f32]>,
-    /// Whether it was drawn without regard to what it says, and so shows how common its codes are.
-    pub is_random: bool,
 }
 
 /// The coded turns in order, if a coder can learn from them. `codes` has the code of each class.
 pub(super) fn labels(chats: &Chats, human: &HumanCodes, codes: &[CodeId]) -> Result<Vec<Label>> {
     let labels = chats.turns.iter().enumerate().filter_map(|(at, turn)| {
-        let event = turn.event as usize;
-        let given = human.settled()[event]?;
+        let given = human.settled()[turn.event as usize]?;
         let classes = (0..).zip(codes).filter(|(_, code)| given.contains(**code));
         Some(Label {
             turn: at,
             classes: classes.map(|(class, _)| class).collect(),
             target: codes.iter().map(|&code| given.contains(code).into()).collect(),
-            is_random: human.get(event).is_some_and(|code| code.draw.is_random()),
         })
     });
     let labels: Vec<Label> = labels.collect();

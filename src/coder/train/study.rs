@@ -22,10 +22,10 @@ use crate::job::Streams;
 use crate::text::extend_key;
 
 const VOTERS: Streams = Streams::named("coder voters");
-/// The passes of the convolutional network. With guesses among its chats, it reads only about so
-/// many chats in all, since more gain nothing.
+/// The passes of the convolutional network. With guesses among its chats, it makes up to twice as
+/// many, but reads only about so many chats in all, since more gain nothing.
 const EPOCHS: usize = 6;
-const GUESSES_READ: usize = 24_000;
+const GUESSES_READ: usize = 36_000;
 
 /// The vote on each of some forms.
 pub(super) type Votes = FxHashMap<u32, Vote>;
@@ -142,7 +142,7 @@ impl<'a> Study<'a> {
             None => labels.iter().map(|label| self.sample(label.turn, &label.target)).collect(),
         };
         let epochs = match guessed {
-            Some(_) => (GUESSES_READ / samples.len()).clamp(2, EPOCHS),
+            Some(_) => (GUESSES_READ / samples.len()).clamp(2, 2 * EPOCHS),
             None => EPOCHS,
         };
         let learnt =

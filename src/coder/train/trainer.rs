@@ -106,7 +106,7 @@ impl<'a> Trainer<'a> {
             description: String::new(),
             vectors: corpus.vectors_model.clone(),
             encoder: corpus.encoder_model.clone(),
-            fine_tuned: corpus.options.fine_tune && corpus.encoded.is_some(),
+            encoder_kind: corpus.encoder_kind,
             recurrent: recipe.has_second_opinion,
             self_trained: recipe.self_trains,
             stacked_on_labels: corpus.options.stack_predicted,

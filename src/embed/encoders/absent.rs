@@ -2,6 +2,7 @@
 
 use crate::embed::bert::Bert;
 use crate::embed::files::ModelFiles;
+use crate::embed::kind::EncoderKind;
 use crate::error::{Error, Result};
 use crate::job::Monitor;
 use crate::nn::Matrix;
@@ -17,8 +18,18 @@ pub fn read_bert(_: &ModelFiles, _: &[&str]) -> Result<Bert> {
     Err(absent())
 }
 
-pub fn encode_sentences(_: &ModelFiles, _: &[&str], _: &dyn Monitor) -> Result<Matrix> {
+pub fn encode_sentences(
+    _: &ModelFiles,
+    _: EncoderKind,
+    _: &[&str],
+    _: &dyn Monitor,
+) -> Result<Matrix> {
     Err(absent())
+}
+
+/// Any will do, since it is refused as soon as it is run.
+pub fn has_known_layers(_: &std::path::Path) -> bool {
+    true
 }
 
 pub fn external_weights(_: &std::path::Path) -> Vec<String> {

@@ -9,26 +9,10 @@ use rten_onnx::onnx::ModelProto;
 
 use super::tokenizer::{Loading, tokenize};
 use crate::embed::files::ModelFiles;
-use crate::error::{Place, Result};
-use crate::job::{Monitor, Task};
+use crate::job::Task;
 use crate::nn::{Matrix, scale_to_unit};
 
 const TOKENS_PER_BATCH: usize = 512;
-
-/// A row of unit length for each text.
-pub fn encode_sentences(
-    files: &ModelFiles,
-    texts: &[&str],
-    monitor: &dyn Monitor,
-) -> Result<Matrix> {
-    encode(files, texts, &Task::begin(monitor, "Encoding chats", texts.len())).map_err(|cause| {
-        Place::file(&files.reference.source).error(
-            format!("this encoder cannot be run: {cause}"),
-            "Use a BERT-style encoder with an ONNX file and a tokenizer.json, such as \
-             Xenova/all-MiniLM-L6-v2.",
-        )
-    })
-}
 
 /// The names of the files in which the network at `path` keeps weights, in order. A network that
 /// cannot be read has none, and is refused when it is run.
@@ -48,7 +32,7 @@ fn load(network: &Path) -> Loading<Model> {
     Ok(ModelOptions::with_all_ops().enable_optimization(has_pool).load_file(network)?)
 }
 
-fn encode(files: &ModelFiles, texts: &[&str], task: &Task) -> Loading<Matrix> {
+pub fn encode(files: &ModelFiles, texts: &[&str], task: &Task) -> Loading<Matrix> {
     let [network, tokenizer, ..] = &files.paths[..] else { Err("it is not an encoder")? };
     let model = load(network)?;
     let tokens = tokenize(tokenizer, texts)?;
@@ -106,18 +90,18 @@ fn run(model: &Model, ids: Vec<i32>, length: usize, pool: &Arc<ThreadPool>) -> L
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::embed::ModelKind;
+    use crate::embed::{EncoderKind, ModelKind, encode_sentences};
     use crate::nn::dot;
 
     /// `expected.json` comes from onnxruntime, by `fixtures/coder/make_expected.py`.
     #[test]
     fn vectors_match_onnxruntime() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/coder/encoder");
-        let files = ModelFiles::find(ModelKind::Encoder, folder, &()).unwrap();
+        let files = ModelFiles::find(ModelKind::ONNX, folder, &()).unwrap();
         let json = std::fs::read(format!("{folder}/expected.json")).unwrap();
         let expected: Vec<(String, Vec<f32>)> = serde_json::from_slice(&json).unwrap();
         let texts: Vec<&str> = expected.iter().map(|(text, _)| text.as_str()).collect();
-        let encoded = encode_sentences(&files, &texts, &()).unwrap();
+        let encoded = encode_sentences(&files, EncoderKind::Onnx, &texts, &()).unwrap();
         for (ours, (text, theirs)) in encoded.rows().zip(&expected) {
             assert!(dot(ours, theirs) / dot(theirs, theirs).sqrt() > 0.999_99, "{text}");
         }

@@ -43,6 +43,12 @@ impl Query {
         &mut matrix.row_mut(row)[self.head.clone()]
     }
 
+    #[inline(always)]
+    fn bias(&self, offsets: &Matrix, other: usize) -> f32 {
+        let place = (offsets.height() / 2 + other).saturating_sub(self.row);
+        offsets.row(place.min(offsets.height() - 1))[self.head.start / self.head.len()]
+    }
+
     fn scale(&self) -> f32 {
         (self.head.len() as f32).sqrt().recip()
     }
@@ -61,10 +67,15 @@ fn each_query(lengths: &[usize], width: usize, heads: usize) -> impl Iterator<It
 
 impl Attention {
     /// Attends within texts of these `lengths`, which lie end to end.
-    pub fn new(projections: Projections, lengths: &[usize], heads: usize) -> Self {
+    pub fn new(
+        projections: Projections,
+        lengths: &[usize],
+        heads: usize,
+        offsets: Option<&Matrix>,
+    ) -> Self {
         let mixtures = Matrix::zeros_like(&projections.values);
         let mut attention = Self { projections, heads, weights: Vec::new(), mixtures };
-        forward(&mut attention, lengths);
+        forward(&mut attention, lengths, offsets);
         attention
     }
 
@@ -75,14 +86,15 @@ impl Attention {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn forward(attention: &mut Attention, lengths: &[usize]) {
+fn forward(attention: &mut Attention, lengths: &[usize], offsets: Option<&Matrix>) {
     let Attention { projections, heads, weights, mixtures } = attention;
     let Projections { queries, keys, values } = projections;
     for query in each_query(lengths, values.width(), *heads) {
         let start = weights.len();
         let scale = query.scale();
         for other in query.text.clone() {
-            weights.push(scale * dot(query.part(queries, query.row), query.part(keys, other)));
+            let score = scale * dot(query.part(queries, query.row), query.part(keys, other));
+            weights.push(score + offsets.map_or(0.0, |offsets| query.bias(offsets, other)));
         }
         softmax(&mut weights[start..]);
         for (other, &weight) in query.text.clone().zip(&weights[start..]) {

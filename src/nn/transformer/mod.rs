@@ -19,6 +19,9 @@ pub struct Transformer {
     /// What a layer normalisation adds to the variance.
     pub epsilon: f32,
     pub gelu: Gelu,
+    /// What each head, in its column, adds to its score for a token so many places on. The middle
+    /// row is for the token itself, and the outer ones serve all beyond them.
+    pub offsets: Option<Matrix>,
 }
 
 #[derive(Debug, Clone)]
@@ -57,6 +60,7 @@ impl Transformer {
         width > 0
             && width.is_multiple_of(self.heads)
             && self.epsilon > 0.0
+            && self.offsets.as_ref().is_none_or(|offsets| offsets.width() == self.heads)
             && self.layers.iter().all(|layer| layer.is_sound(width))
     }
 
@@ -109,13 +113,15 @@ impl Transformer {
         gradients
     }
 
-    fn apply(&self, layer: &Layer, inputs: Matrix, lengths: &[usize]) -> (Matrix, Trace) {
+    /// The states after one of its layers.
+    pub fn apply(&self, layer: &Layer, inputs: Matrix, lengths: &[usize]) -> (Matrix, Trace) {
         checkpoint();
         let ((queries, keys), values) = rayon::join(
             || rayon::join(|| layer.query.apply(&inputs), || layer.key.apply(&inputs)),
             || layer.value.apply(&inputs),
         );
-        let attention = Attention::new(Projections { queries, keys, values }, lengths, self.heads);
+        let projections = Projections { queries, keys, values };
+        let attention = Attention::new(projections, lengths, self.heads, self.offsets.as_ref());
         let mut sums = layer.attention_output.apply(&attention.mixtures);
         sums.add(1.0, &inputs);
         let (attended, attention_norm) = layer.attention_norm.normalise(sums, self.epsilon);
@@ -205,7 +211,7 @@ mod tests {
                 output: affine(12, width),
                 output_norm: affine(1, width),
             });
-            Self { layers: layers.into(), heads: 2, epsilon: 1e-6, gelu }
+            Self { layers: layers.into(), heads: 2, epsilon: 1e-6, gelu, offsets: None }
         }
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::coder::{About, Method};
 use crate::coding::{Coding, View};
-use crate::embed::ModelRef;
+use crate::embed::{EncoderKind, ModelRef};
 use crate::error::counted;
 use crate::log::{Draw, Symbol};
 
@@ -133,7 +133,7 @@ impl CoderSettings {
             description: about.description.clone(),
             vectors: about.vectors.as_ref().map(name),
             encoder: about.encoder.as_ref().map(name),
-            fine_tuned: about.fine_tuned,
+            fine_tuned: about.encoder_kind == EncoderKind::FineTuned,
             recurrent: about.recurrent,
             self_trained: about.self_trained,
             stacked_on_labels: about.stacked_on_labels,

@@ -17,9 +17,8 @@ use crate::nn::{Link, Matrix, add_scaled, small_product, transposed_product};
 
 const STREAMS: Streams = Streams::named("coder self-training");
 /// The similar chats of each, and the dimensions in which they are found.
-const NEIGHBOURS: usize = 12;
+const NEIGHBOURS: usize = 6;
 const NEIGHBOUR_DIMENSIONS: usize = 96;
-const RIDGE_PENALTY: f64 = 2.0;
 const ROUNDS: usize = 4;
 /// What scores are multiplied by before they are smoothed.
 const SHARPENING: f32 = 4.0;
@@ -27,18 +26,31 @@ const SHARPENING: f32 = 4.0;
 const LAST_SHARPENING: f32 = 1.5;
 /// A human code counts for so many guesses.
 const HUMAN_WEIGHT: usize = 2;
-/// The weights, in each round's scores, of the first guess and of the two ways of smoothing.
-const FIRST_WEIGHT: f32 = 0.3;
-const RIDGE_WEIGHT: f32 = 0.6;
-const NEIGHBOUR_WEIGHT: f32 = 0.2;
+/// The weight of the similar chats' guesses in each round's scores.
+const NEIGHBOUR_WEIGHT: f32 = 0.12;
+/// What the logarithms of the classes' shares, or of their odds, are multiplied by.
+const EVENING: f32 = 0.85;
 /// Smoothed probabilities are kept this far from certainty.
 const MARGIN: f32 = 0.02;
+
+/// The other parts of each round's scores: the first guess, and smoothing by ridge regression.
+#[derive(Clone, Copy)]
+struct Mixture {
+    first_weight: f32,
+    ridge_weight: f32,
+    ridge_penalty: f64,
+}
+
+const OF_WORDS: Mixture = Mixture { first_weight: 0.3, ridge_weight: 0.7, ridge_penalty: 2.0 };
+/// Chats that an encoder finds alike share a code more often, so the guesses may move further.
+const OF_ENCODINGS: Mixture = Mixture { first_weight: 0.1, ridge_weight: 0.95, ridge_penalty: 6.0 };
 
 /// What all guessing on one pool shares. It knows no codes.
 pub(in crate::coder::train) struct SelfTrainer {
     /// What the first guess sees of each turn of the pool.
     features: Vec<Features>,
     ngrams: usize,
+    mixture: Mixture,
     /// Its product with its own transpose smooths by ridge regression.
     basis: Matrix,
     neighbours: Vec<Vec<u32>>,
@@ -80,10 +92,12 @@ impl SelfTrainer {
         });
         let features = features.collect();
         let all = chat.beside(&topics);
-        let basis =
-            whitened(&all.beside(&Matrix::filled_with(all.height(), 1, || 1.0)), RIDGE_PENALTY);
+        let has_encodings = chats[0].dense.len() > chats[0].vector_width();
+        let mixture = if has_encodings { OF_ENCODINGS } else { OF_WORDS };
+        let ones = Matrix::filled_with(all.height(), 1, || 1.0);
+        let basis = whitened(&all.beside(&ones), mixture.ridge_penalty);
         let points = with_length(principal_components(all, NEIGHBOUR_DIMENSIONS, rng), 1.0);
-        Self { features, ngrams: ngrams.len(), basis, neighbours: neighbours(&points) }
+        Self { features, ngrams: ngrams.len(), mixture, basis, neighbours: neighbours(&points) }
     }
 
     /// The human codes, and guesses for the other chats of the pool's sample.
@@ -107,7 +121,7 @@ impl SelfTrainer {
         if coded.is_empty() {
             return lessons;
         }
-        let guesses = self.guess(&coded, &prevalence(labels), link, rng);
+        let guesses = self.guess(&coded, link, rng);
         for &at in &pool.sample {
             if coded.binary_search_by_key(&at, |coded| coded.at).is_err() {
                 lessons.push(pool.turns[at], guesses.row(at));
@@ -116,32 +130,29 @@ impl SelfTrainer {
         lessons
     }
 
-    fn guess(
-        &self,
-        coded: &[Coded],
-        prevalence: &[f32],
-        link: Link,
-        rng: &mut ChaCha8Rng,
-    ) -> Matrix {
+    fn guess(&self, coded: &[Coded], link: Link, rng: &mut ChaCha8Rng) -> Matrix {
         let samples: Vec<Sample> = (coded.iter())
             .map(|coded| Sample { features: &self.features[coded.at], target: coded.target })
             .collect();
         let linear = Linear::fit(&samples, self.ngrams, link, rng);
-        let first =
-            Matrix::from_rows(prevalence.len(), self.features.iter().map(|it| linear.scores(it)));
+        let first = Matrix::from_rows(
+            coded[0].target.len(),
+            self.features.iter().map(|it| linear.scores(it)),
+        );
+        let shares = &target_shares(&first, coded.len(), link);
         let mut scores = first.clone();
         for _ in 0..ROUNDS {
             checkpoint();
             scores.scale(SHARPENING);
-            let mut guesses = with_shares(scores, prevalence, link);
+            let mut guesses = with_shares(scores, shares, link);
             coded.iter().for_each(|coded| guesses.row_mut(coded.at).copy_from_slice(coded.target));
             scores = first.clone();
-            scores.scale(FIRST_WEIGHT);
-            add_scores(&mut scores, RIDGE_WEIGHT, &self.by_ridge(&guesses), link);
+            scores.scale(self.mixture.first_weight);
+            add_scores(&mut scores, self.mixture.ridge_weight, &self.by_ridge(&guesses), link);
             add_scores(&mut scores, NEIGHBOUR_WEIGHT, &self.by_neighbours(&guesses), link);
         }
         scores.scale(LAST_SHARPENING);
-        with_shares(scores, prevalence, link)
+        with_shares(scores, shares, link)
     }
 
     fn by_ridge(&self, guesses: &Matrix) -> Matrix {
@@ -175,16 +186,17 @@ fn neighbours(points: &Matrix) -> Vec<Vec<u32>> {
     chunks.collect()
 }
 
-/// Each class's share of the chats, by the labels that were drawn at random if there are any.
-fn prevalence(labels: &[&Label]) -> Vec<f32> {
-    let has_random = labels.iter().any(|label| label.is_random);
-    let mut counts = vec![0.5; labels[0].target.len()];
-    let mut chats = 1.0;
-    for label in labels.iter().filter(|label| label.is_random || !has_random) {
-        add_scaled(&mut counts, 1.0, &label.target);
-        chats += 1.0;
-    }
-    counts.iter().map(|count| count / chats).collect()
+/// The share of the pool to give each class, from the `scores` of a model of so many `coded` chats.
+/// A few teams' own shares can be far from the log's, and the model's mean allows for how their
+/// chats differ. Rare classes get a little more, since they have the most to gain from guesses.
+fn target_shares(scores: &Matrix, coded: usize, link: Link) -> Vec<f32> {
+    let mut probabilities = scores.clone();
+    link.apply_to_rows(&mut probabilities);
+    let mut shares = vec![0.5 / coded as f32; scores.width()];
+    probabilities.rows().for_each(|row| add_scaled(&mut shares, 1.0 / scores.height() as f32, row));
+    shares.iter_mut().for_each(|share| *share = EVENING * link.score(*share, 1e-3));
+    link.apply(&mut shares);
+    shares
 }
 
 fn add_scores(scores: &mut Matrix, weight: f32, smoothed: &Matrix, link: Link) {

@@ -1,7 +1,7 @@
 //! Learns from uncoded chats too, where few are coded.
 //!
 //! A linear model of the human codes guesses the codes of a pool of chats. The guesses are
-//! sharpened, matched to the shares of the human codes and smoothed among similar chats, several
+//! sharpened, held to the shares that the model expects and smoothed among similar chats, several
 //! times over. The voters then learn from the human codes and those guesses together.
 
 mod guesses;

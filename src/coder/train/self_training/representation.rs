@@ -14,18 +14,23 @@ const USAGE: usize = 64;
 const TOPICS: usize = 192;
 const ROLE: usize = 32;
 /// The weights of the parts, against a length of 1 for a chat's meaning and for its usage.
-const ENCODING_LENGTH: f32 = 1.3;
-const ROLE_LENGTH: f32 = 0.7;
+const ENCODING_LENGTH: f32 = 2.4;
+const ROLE_LENGTH: f32 = 1.0;
 const QUESTION_SCALE: f32 = 0.5;
-const CONTEXT_SCALE: f32 = 0.4;
-/// That of the ridge regression which finds roles.
+const CONTEXT_SCALE: f32 = 0.9;
+const EXPECTED_ROLE_SCALE: f32 = 1.5;
+/// Directions with more than this share of the encodings' variance are shrunk towards it. They
+/// mostly tell the topic, and would hide the rest.
+const ENCODING_FLOOR: f64 = 0.012;
+/// That of the ridge regressions which find roles.
 const ROLE_PENALTY: f64 = 10.0;
 /// The places, around a token, whose tokens show how it is used.
 const OFFSETS: [isize; 4] = [-2, -1, 1, 2];
 
 /// Each has a row per turn of the pool.
 pub struct Representation {
-    /// What the chat says, how it says it, its shape and its role.
+    /// What the chat says, how it says it, its shape, its role, and the role that the turns around
+    /// it lead one to expect.
     pub chat: Matrix,
     /// The roles of the turns around it.
     pub context: Matrix,
@@ -47,16 +52,17 @@ impl Representation {
         let dense = Matrix::from_rows(chats[0].dense.len(), chats.iter().map(|chat| &chat.dense));
         let words = chats[0].vector_width();
         let meaning = with_length(centred(dense.columns(0..words)), 1.0);
-        let encoding = with_length(centred(dense.columns(words..dense.width())), ENCODING_LENGTH);
+        let encoding = with_length(centred(dense.columns(words..dense.width())), 1.0);
+        let encoding = whitened(&encoding, ENCODING_FLOOR * encoding.height() as f64);
+        let encoding = with_length(encoding, ENCODING_LENGTH);
         let wording = meaning.beside(&mean_usage(chats, ngrams.tokens, rng));
 
         // A chat's role is what it lets a ridge regression predict of the turns around it.
-        let predictors =
-            whitened(&centred(wording.beside(&topics).beside(&encoding)), ROLE_PENALTY);
-        let around = around(transcript, pool, &wording);
-        let slopes = product(predictors.view().t(), around.view());
-        let predicted = product(predictors.view(), slopes.view());
+        let around = |rows: &Matrix| around(transcript, pool, rows);
+        let predicted = fitted(wording.beside(&topics).beside(&encoding), &around(&wording));
         let role = with_length(principal_components(predicted, ROLE, rng), ROLE_LENGTH);
+        let mut expected_role = fitted(around(&wording.beside(&role)), &role);
+        expected_role.scale(EXPECTED_ROLE_SCALE);
 
         // The same words mean something else in a question.
         let mut asked = wording.clone();
@@ -64,13 +70,20 @@ impl Representation {
             let weight = if transcript.form(turn).is_question() { QUESTION_SCALE } else { 0.0 };
             row.iter_mut().for_each(|value| *value *= weight);
         }
-        let mut context = self::around(transcript, pool, &role);
+        let mut context = around(&role);
         context.scale(CONTEXT_SCALE);
         let shapes = shapes(transcript, pool);
-        let chat =
-            [&role, &asked, &shapes, &encoding].iter().fold(wording, |all, it| all.beside(it));
+        let chat = [&role, &expected_role, &asked, &shapes, &encoding]
+            .iter()
+            .fold(wording, |all, it| all.beside(it));
         Self { chat, context, topics }
     }
+}
+
+/// The fitted values of a ridge regression.
+fn fitted(predictors: Matrix, responses: &Matrix) -> Matrix {
+    let basis = whitened(&centred(predictors), ROLE_PENALTY);
+    product(basis.view(), product(basis.view().t(), responses.view()).view())
 }
 
 /// The mean of each chat's tokens' usage vectors. Word vectors mostly show a word's topic. These
