@@ -138,9 +138,11 @@ fn agreed(agreements: &[Agreement], chances: &[Lanes], influence: &[f32], sharin
 #[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2+fma"))]
 pub fn integrate(sum: &mut LogSum, integrand: &Integrand) {
     let Integrand { terms, answers, prior, .. } = *integrand;
-    let all = || answers.plain.iter().chain(&answers.shared);
+    // Answers that the variable does not move are the same at every point.
+    let (fixed, moved): (Vec<_>, Vec<_>) = answers.plain.iter().partition(|it| it.slope == 0.0);
+    let all = || fixed.iter().chain(&moved).copied().chain(&answers.shared);
     let slopes: Vec<Lanes> = all().map(|answer| Lanes::all(answer.sign() * answer.slope)).collect();
-    let plain = answers.plain.len();
+    let (fixed, plain) = (fixed.len(), answers.plain.len());
     let mut starts = vec![Lanes::ZERO; slopes.len()];
     let mut chances = vec![Lanes::ZERO; answers.shared.len()];
     for (block, row) in terms.values.chunks(terms.width).enumerate() {
@@ -149,12 +151,13 @@ pub fn integrate(sum: &mut LogSum, integrand: &Integrand) {
         }
         let (mean, sd) = (prior.mean[block], prior.sd[block]);
         let (centre, scale) = integrand.peak.standardised(mean, sd);
-        let factor = integrand.factor[block] + scale.ln();
+        let mut factor = integrand.factor[block] + scale.ln();
+        factor -= Loss::along(&starts[..fixed], &slopes[..fixed], Lanes::ZERO);
         for point in integrand.points {
             let score = scale.mul_add(Lanes::all(point.score), centre);
             let value = sd.mul_add(score, mean);
             let mut log = factor + point.log_weight - score * score * 0.5;
-            log -= Loss::along(&starts[..plain], &slopes[..plain], value);
+            log -= Loss::along(&starts[fixed..plain], &slopes[fixed..plain], value);
             if !chances.is_empty() {
                 for (at, chance) in (plain..).zip(&mut chances) {
                     chance.set((Lanes::ZERO - slopes[at].mul_add(value, starts[at])).logistic());
