@@ -9,28 +9,32 @@ use rustc_hash::FxHashMap;
 use crate::codebook::{ActionRule, CodeSet, Codebook};
 use crate::log::{Event, Log, Symbol};
 
+const PLACES: usize = 128;
+
 /// Each kind of action's rule, looked up once.
 pub(crate) struct Rules<'a> {
     log: &'a Log,
     codebook: &'a Codebook,
-    /// A scheme has few kinds of action, so a list is faster than a map.
-    known: Vec<(Symbol, Option<ActionRule>)>,
+    /// The kinds last met, each in the place that its number gives it. A scheme has few kinds of
+    /// action, so they seldom displace each other.
+    known: [(Symbol, Option<ActionRule>); PLACES],
 }
 
 impl<'a> Rules<'a> {
     pub fn new(log: &'a Log, codebook: &'a Codebook) -> Self {
-        Self { log, codebook, known: vec![(Symbol::CHAT, None)] }
+        Self { log, codebook, known: [(Symbol::CHAT, None); _] }
     }
 
     /// `None` for a chat.
     #[inline]
     pub fn of(&mut self, event: &Event) -> Option<ActionRule> {
-        if let Some(&(_, rule)) = self.known.iter().find(|(kind, _)| *kind == event.kind) {
-            return rule;
+        let (kind, rule) = &mut self.known[event.kind.index() % PLACES];
+        if *kind != event.kind {
+            *kind = event.kind;
+            let is_action = *kind != Symbol::CHAT;
+            *rule = is_action.then(|| self.codebook.action(self.log.text(*kind))).flatten();
         }
-        let rule = self.codebook.action(self.log.text(event.kind));
-        self.known.push((event.kind, rule));
-        rule
+        *rule
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// What a formula begins with. Some spreadsheets take the full-width signs for the usual ones.
 const SIGNS: [char; 8] = ['=', '+', '-', '@', '\u{ff1d}', '\u{ff0b}', '\u{ff0d}', '\u{ff20}'];
 /// Where a spreadsheet that does not split at commas starts a new cell, even within quotes.
-const BREAKS: [char; 4] = [';', '\t', '\r', '\n'];
+pub(super) const BREAKS: [char; 4] = [';', '\t', '\r', '\n'];
 
 /// Whether `text` needs a leading apostrophe. Text that looks as if it had been given one gets
 /// another, so that [`unguard`] always restores the original.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::columns::{Column, Frame, Values};
 use super::field::{Header, Value};
 use super::schema::{Layout, Record, Schema, Shape, ToValues};
-use super::sheet::{Cell, Sheet};
+use super::sheet::{Cell, Sheet, write_decimal};
 use crate::job::checkpoint;
 
 /// About how many cells one thread formats at a time.
@@ -52,7 +52,7 @@ impl Cell for Single {
     fn write(&self, bytes: &mut Vec<u8>) {
         // Writing to memory cannot fail.
         match self.0.abs() {
-            1e-5..1e9 => _ = write!(bytes, "{}", self.0),
+            1e-5..1e9 => write_decimal(self.0, bytes),
             size if size.is_normal() => _ = write!(bytes, "{:e}", self.0),
             _ => f64::from(self.0).write(bytes),
         }

@@ -63,21 +63,49 @@ impl Sheet {
     }
 }
 
+/// For each byte: 2 for the [`formula::BREAKS`], 1 for the others that need quotes, or else 0.
+/// Semicolons and tabs are quoted too, so that no reader takes them for the separator.
+const SPECIAL: [u8; 256] = {
+    let mut table = [0; 256];
+    (table[b',' as usize], table[b'"' as usize]) = (1, 1);
+    let mut at = 0;
+    while at < formula::BREAKS.len() {
+        table[formula::BREAKS[at] as usize] = 2;
+        at += 1;
+    }
+    table
+};
+
 impl Cell for str {
     fn write(&self, bytes: &mut Vec<u8>) {
-        // Semicolons and tabs are quoted too, so that no reader takes them for the separator.
-        let quote = self.bytes().any(|b| matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-        bytes.extend(quote.then_some(b'"'));
-        bytes.extend(formula::needs_guard(self).then_some(b'\''));
-        if !quote {
+        let special = self.bytes().fold(0, |all, byte| all | SPECIAL[usize::from(byte)]);
+        if special > 0 {
+            bytes.push(b'"');
+        }
+        if formula::needs_guard(self) {
+            bytes.push(b'\'');
+        }
+        if special == 0 {
             return bytes.extend_from_slice(self.as_bytes());
         }
-        for piece in formula::guard_within(self).split_inclusive('"') {
-            bytes.extend_from_slice(piece.as_bytes());
-            bytes.extend(piece.ends_with('"').then_some(b'"'));
+        let text = if special > 1 { formula::guard_within(self) } else { self.into() };
+        // Each quotation mark ends one piece and starts the next, and so is written twice.
+        let mut start = 0;
+        for at in memchr::memchr_iter(b'"', text.as_bytes()) {
+            bytes.extend_from_slice(&text.as_bytes()[start..=at]);
+            start = at;
         }
+        bytes.extend_from_slice(&text.as_bytes()[start..]);
         bytes.push(b'"');
     }
+}
+
+/// Appends the shortest spelling that reads back as the same number, which must be from 1e-5 to
+/// 1e9 in size, or to 1e15 in double precision, and so has no exponent.
+pub(super) fn write_decimal(number: impl zmij::Float, bytes: &mut Vec<u8>) {
+    let mut buffer = zmij::Buffer::new();
+    let spelling = buffer.format_finite(number);
+    bytes.extend_from_slice(spelling.strip_suffix(".0").unwrap_or(spelling).as_bytes());
 }
 
 impl Cell for String {
@@ -89,13 +117,13 @@ impl Cell for String {
 /// The shortest spelling that reads back as the same number. NaN and infinities are left empty.
 impl Cell for f64 {
     fn write(&self, bytes: &mut Vec<u8>) {
-        // Writing to memory cannot fail.
-        let _ = match self.abs() {
-            0.0..1e15 if *self == *self as i64 as f64 => write!(bytes, "{}", *self as i64),
-            1e-5..1e15 => write!(bytes, "{self}"),
-            size if size.is_finite() => write!(bytes, "{self:e}"),
-            _ => Ok(()),
-        };
+        match self.abs() {
+            0.0..1e15 if *self == *self as i64 as f64 => (*self as i64).write(bytes),
+            1e-5..1e15 => write_decimal(*self, bytes),
+            // Writing to memory cannot fail.
+            size if size.is_finite() => _ = write!(bytes, "{self:e}"),
+            _ => {}
+        }
     }
 }
 
@@ -110,7 +138,7 @@ macro_rules! whole_number_cells {
     ($($kind:ty),*) => {$(
         impl Cell for $kind {
             fn write(&self, bytes: &mut Vec<u8>) {
-                let _ = write!(bytes, "{self}");
+                bytes.extend_from_slice(itoa::Buffer::new().format(*self).as_bytes());
             }
         }
     )*};
@@ -128,5 +156,30 @@ impl<T: Cell> Cell for Option<T> {
 impl<T: Cell + ?Sized> Cell for &T {
     fn write(&self, bytes: &mut Vec<u8>) {
         (**self).write(bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() })]
+
+        #[test]
+        fn a_decimal_is_as_short_as_the_standard_librarys_and_reads_back(power in -5.0..15.0_f64) {
+            let double = -(10.0_f64.powf(power));
+            let single = 10.0_f32.powf(power.min(8.99) as f32);
+            let [mut of_double, mut of_single] = [Vec::new(), Vec::new()];
+            write_decimal(double, &mut of_double);
+            write_decimal(single, &mut of_single);
+            prop_assert_eq!(of_double.len(), double.to_string().len());
+            prop_assert_eq!(of_single.len(), single.to_string().len());
+            prop_assert_eq!(str::from_utf8(&of_double)?.parse(), Ok(double));
+            prop_assert_eq!(str::from_utf8(&of_single)?.parse(), Ok(single));
+        }
     }
 }

@@ -16,6 +16,11 @@ impl Symbol {
     /// The kind of event that is something said.
     pub const CHAT: Self = Self(1);
 
+    /// Its place among the log's strings.
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// The stream of the events of this kind.
     pub(super) fn stream(self) -> Stream {
         if self == Self::CHAT { Stream::Chat } else { Stream::Action }
@@ -41,7 +46,7 @@ impl Symbols {
     }
 
     pub fn get(&self, symbol: Symbol) -> &str {
-        &self.0[symbol.0 as usize]
+        &self.0[symbol.index()]
     }
 }
 
