@@ -25,7 +25,8 @@ options! {
         /// Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name
         /// [default: learn from the chats]
         vectors: Option<String> => shown_as("SOURCE"),
-        /// A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2
+        /// A sentence encoder: a folder, or a Hugging Face name such as
+        /// sentence-transformers/all-mpnet-base-v2
         encoder: Option<String> => shown_as("SOURCE"),
         /// A folder with your additions to slang.txt, terms.txt or words.txt
         lexicons: Option<PathBuf> => shown_as("DIR") alias("lexicon"),

@@ -18,7 +18,8 @@ use crate::table::Source;
 pub const EXAMPLES: &str = "Examples:
   collabscope train coded.csv --out ours.coder
   collabscope train exports/ --codes results/review --with-starter --out ours.coder
-  collabscope train coded.csv --encoder Xenova/all-MiniLM-L6-v2 --without-text --out shared.coder";
+  collabscope train coded.csv --encoder sentence-transformers/all-mpnet-base-v2 --out ours.coder
+  collabscope train coded.csv --without-text --out shared.coder";
 
 options! {
     /// Train a chat coder on your own human codes

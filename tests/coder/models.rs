@@ -88,13 +88,30 @@ fn a_coder_needs_its_own_model_and_refuses_another() {
 fn an_encoder_serves_a_coder() {
     let dir = Workdir::new();
     dir.write("log.csv", toy_log(3));
-    dir.run(&["train", "log.csv", "--encoder", &fixture("coder/encoder"), "--out", "x.coder"]);
-    dir.run(&["annotate", "log.csv", "--coder", "x.coder", "--out", "out"]);
-    assert!(dir.records("out/events.csv").iter().all(|event| event["code"] == event["human_code"]));
-    assert_eq!(
-        dir.json("out/summary.json")["settings"]["coding"]["coder"]["encoder"]["name"],
-        "encoder"
-    );
+    for name in ["encoder", "bert", "mpnet"] {
+        let encoder = fixture(&format!("coder/{name}"));
+        dir.run(&["train", "log.csv", "--encoder", &encoder, "--out", "x.coder"]);
+        dir.run(&ANNOTATE);
+        let events = dir.records("out/events.csv");
+        assert!(events.iter().all(|event| event["code"] == event["human_code"]), "{name}");
+        let coder = &dir.json("out/summary.json")["settings"]["coding"]["coder"];
+        assert!(coder["encoder"]["name"] == name && coder["fine_tuned"] == false);
+    }
+}
+
+#[test]
+fn a_coder_keeps_to_the_onnx_network_of_a_model_that_has_layers_too() {
+    let dir = Workdir::new();
+    let of_network = confidences(&dir, "encoder", &[]);
+    for name in ["config.json", "model.safetensors"] {
+        dir.write(&format!("own/{name}"), bytes(&format!("bert/{name}")));
+    }
+    dir.run(&ANNOTATE);
+    assert_eq!(column(&dir.records("out/probabilities.csv"), "ask"), of_network);
+    assert_ne!(confidences(&dir, "encoder", &[]), of_network);
+    let config = String::from_utf8(bytes("bert/config.json")).unwrap();
+    let unknown = config.replace("\"bert\"", "\"roberta\"");
+    assert_eq!(confidences(&dir, "encoder", &[("config.json", unknown.as_bytes())]), of_network);
 }
 
 #[test]
@@ -131,7 +148,7 @@ fn an_encoder_that_cannot_be_fine_tuned_is_refused() {
     let dir = Workdir::new();
     dir.write("log.csv", toy_log(2));
     for (folder, options, advice) in
-        [("encoder", &["--fine-tune"][..], "a BERT model"), ("bert", &[], "an ONNX model")]
+        [("encoder", &["--fine-tune"][..], "a BERT model"), ("languages", &[], "an ONNX model")]
     {
         let encoder = fixture(&format!("coder/{folder}"));
         dir.refuses(
