@@ -1,8 +1,10 @@
 //! A convolutional network over a chat's tokens: each filter looks at every three tokens in a row
 //! and reports its best match. It sees word order, which averages and bags of n-grams mostly lose.
 
+use indexmap::IndexMap;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxBuildHasher;
 
 use super::features::{Features, Sample};
 use crate::nn::convolution::{self, WINDOW};
@@ -38,7 +40,7 @@ struct Trace {
     /// The known token in each of those rows, unless it was dropped.
     known: Vec<Option<u32>>,
     pool: MaxPool,
-    dropout: Option<Dropout>,
+    dropout: Dropout,
     /// For each chat: each filter's best match, the dense features, and a 1.
     evidence: Matrix,
     probabilities: Matrix,
@@ -77,7 +79,7 @@ impl Convolution {
         for batch in batches(samples.len(), BATCH, steps, rng.clone()) {
             let chosen: Vec<Sample> = batch.examples.iter().map(|&at| samples[at]).collect();
             let chats: Vec<&Features> = chosen.iter().map(|sample| sample.features).collect();
-            let trace = model.forward(&chats, link, Some(rng));
+            let trace = model.forward(&chats, link, rng);
             let mut gradients = model.backward(&trace, &chosen);
             gradients.filters.add(decay, &model.filters);
             gradients.output.add(decay, &model.output);
@@ -95,9 +97,22 @@ impl Convolution {
         model
     }
 
-    /// Each class's probability, in a row per chat.
+    /// Each class's probability, in a row per chat. The chats must be of one log.
     pub fn predict(&self, chats: &[&Features], link: Link) -> Matrix {
-        self.forward(chats, link, None).probabilities
+        let lengths: Vec<usize> = chats.iter().map(|chat| chat.tokens.len()).collect();
+        let mut distinct: IndexMap<u32, _, FxBuildHasher> = IndexMap::default();
+        let mut positions = Vec::with_capacity(lengths.iter().sum());
+        for chat in chats {
+            let tokens = chat.tokens.iter().zip(chat.tokens_with_vectors());
+            positions.extend(tokens.map(|(token, it)| distinct.insert_full(token.vector, it).0));
+        }
+        let mut table = Matrix::zeros(distinct.len(), self.corrections.width());
+        for (row, &(known, vector)) in table.rows_mut().zip(distinct.values()) {
+            self.embed(row, known, vector);
+        }
+        let mut matches = convolution::best_matches(&self.filters, &table, &positions, &lengths);
+        matches.scale(MATCH_SCALE);
+        self.conclude(chats, &matches, link).1
     }
 
     /// The number of dense features that it takes.
@@ -112,33 +127,44 @@ impl Convolution {
             && (1..self.output.width()).contains(&self.filters.height())
     }
 
-    /// With a generator, some tokens and filters are dropped, as in training.
-    fn forward(&self, chats: &[&Features], link: Link, mut rng: Option<&mut ChaCha8Rng>) -> Trace {
+    /// Fills the row that the filters read for one token.
+    fn embed(&self, row: &mut [f32], known: Option<u32>, vector: &[f32]) {
+        row.copy_from_slice(vector);
+        if let Some(token) = known {
+            add_scaled(row, 1.0, self.corrections.row(token as usize));
+        }
+    }
+
+    /// The evidence and the probabilities, from each filter's scaled best match.
+    fn conclude(&self, chats: &[&Features], matches: &Matrix, link: Link) -> (Matrix, Matrix) {
+        let mut evidence = Matrix::filled_with(chats.len(), self.output.width(), || 1.0);
+        for ((row, matches), chat) in evidence.rows_mut().zip(matches.rows()).zip(chats) {
+            row[..matches.len()].copy_from_slice(matches);
+            row[matches.len()..][..chat.dense.len()].copy_from_slice(&chat.dense);
+        }
+        let mut probabilities = product(evidence.view(), self.output.view().t());
+        link.apply_to_rows(&mut probabilities);
+        (evidence, probabilities)
+    }
+
+    /// A pass in training, which drops some tokens and filters.
+    fn forward(&self, chats: &[&Features], link: Link, rng: &mut ChaCha8Rng) -> Trace {
         let lengths: Vec<usize> = chats.iter().map(|chat| chat.tokens.len()).collect();
         let mut tokens = Matrix::zeros(lengths.iter().sum(), self.corrections.width());
         let mut known = Vec::with_capacity(tokens.height());
         let all_tokens = chats.iter().flat_map(|chat| chat.tokens_with_vectors());
         for (row, (token, vector)) in tokens.rows_mut().zip(all_tokens) {
-            if rng.as_mut().is_some_and(|rng| rng.r#gen::<f32>() < TOKEN_DROPOUT) {
+            if rng.r#gen::<f32>() < TOKEN_DROPOUT {
                 known.push(None);
-                continue;
-            }
-            known.push(token);
-            row.copy_from_slice(vector);
-            if let Some(token) = token {
-                add_scaled(row, 1.0, self.corrections.row(token as usize));
+            } else {
+                known.push(token);
+                self.embed(row, token, vector);
             }
         }
         let mut pool = convolution::forward(&self.filters, &tokens, &lengths);
         pool.maxima.scale(MATCH_SCALE);
-        let dropout = rng.map(|rng| Dropout::draw(&mut pool.maxima, DROPOUT, rng));
-        let mut evidence = Matrix::zeros(chats.len(), self.output.width());
-        for ((row, matches), chat) in evidence.rows_mut().zip(pool.maxima.rows()).zip(chats) {
-            let values = matches.iter().chain(&chat.dense).chain(&[1.0]);
-            row.iter_mut().zip(values).for_each(|(slot, &value)| *slot = value);
-        }
-        let mut probabilities = product(evidence.view(), self.output.view().t());
-        link.apply_to_rows(&mut probabilities);
+        let dropout = Dropout::draw(&mut pool.maxima, DROPOUT, rng);
+        let (evidence, probabilities) = self.conclude(chats, &pool.maxima, link);
         Trace { tokens, known, pool, dropout, evidence, probabilities }
     }
 
@@ -150,7 +176,7 @@ impl Convolution {
         let of_filters = self.output.columns(0..self.filters.height());
         let mut for_matches = product(errors.view(), of_filters.view());
         for_matches.scale(MATCH_SCALE);
-        trace.dropout.iter().for_each(|dropout| dropout.apply(&mut for_matches));
+        trace.dropout.apply(&mut for_matches);
         let below = convolution::backward(&self.filters, &trace.tokens, &trace.pool, &for_matches);
         let output = product(errors.view().t(), trace.evidence.view());
         Gradients { filters: below.filters, output, tokens: below.inputs }
@@ -175,7 +201,7 @@ mod tests {
             output: random(3, 6 + chats[0].dense.len() + 1, rng),
         };
         for link in [Link::Softmax, Link::Sigmoid] {
-            let forward = |model: &Convolution| model.forward(&chats, link, Some(&mut generator()));
+            let forward = |model: &Convolution| model.forward(&chats, link, &mut generator());
             let trace = forward(&model);
             let gradients = model.backward(&trace, &samples);
             let mut for_corrections = Matrix::zeros_like(&model.corrections);

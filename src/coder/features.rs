@@ -188,7 +188,9 @@ struct Entry {
 
 /// Turns the distinct chats of one log into [`Features`].
 pub(super) struct Featuriser<'a> {
-    chats: &'a Chats,
+    /// The rows of each form's tokens in the vocabulary, end to end, and where each form starts.
+    rows: Vec<u32>,
+    starts: Vec<usize>,
     /// `None` for the kNN method.
     ngrams: Option<&'a NGrams>,
     encoded: Option<&'a Encoded>,
@@ -206,10 +208,14 @@ impl<'a> Featuriser<'a> {
         encoded: Option<&'a Encoded>,
     ) -> Self {
         let mut vocabulary = IndexSet::default();
-        chats.forms.iter().flat_map(with_ends).for_each(|token| _ = vocabulary.insert(token));
+        let (mut rows, mut starts) = (Vec::new(), vec![0]);
+        for form in &chats.forms {
+            with_ends(form).for_each(|token| rows.push(vocabulary.insert_full(token).0 as u32));
+            starts.push(rows.len());
+        }
         let mut vectors = Matrix::zeros(vocabulary.len(), word_vectors.dimensions());
-        let rows: Vec<(&mut [f32], &&str)> = vectors.rows_mut().zip(&vocabulary).collect();
-        let entries = rows.into_par_iter().map(|(row, token)| {
+        let slots: Vec<(&mut [f32], &&str)> = vectors.rows_mut().zip(&vocabulary).collect();
+        let entries = slots.into_par_iter().map(|(row, token)| {
             if let Some(vector) = word_of(token).and_then(|word| word_vectors.get(word)) {
                 row.copy_from_slice(&vector);
             }
@@ -221,7 +227,7 @@ impl<'a> Featuriser<'a> {
             Entry { key, gram: ngrams.and_then(|ngrams| ngrams.gram(key)), characters }
         });
         let entries = entries.collect();
-        Self { chats, ngrams, encoded, vocabulary, entries, vectors: vectors.into() }
+        Self { rows, starts, ngrams, encoded, vocabulary, entries, vectors: vectors.into() }
     }
 
     /// Those of some forms.
@@ -232,10 +238,9 @@ impl<'a> Featuriser<'a> {
     }
 
     fn of_form(&self, at: usize, bag: &mut Bag) -> Features {
-        let words = with_ends(&self.chats.forms[at]);
-        let rows: Vec<usize> = words.filter_map(|it| self.vocabulary.get_index_of(it)).collect();
+        let rows = &self.rows[self.starts[at]..self.starts[at + 1]];
         let mut sum = vec![0.0; self.vectors.width()];
-        rows.iter().for_each(|&row| add_scaled(&mut sum, 1.0, self.vectors.row(row)));
+        rows.iter().for_each(|&row| add_scaled(&mut sum, 1.0, self.vectors.row(row as usize)));
         let has_mean = scale_to_unit(&mut sum);
         let vectors = Arc::clone(&self.vectors);
         let Some(ngrams) = self.ngrams else {
@@ -252,25 +257,23 @@ impl<'a> Featuriser<'a> {
         }
         dense.iter_mut().for_each(|value| *value *= DENSE_LENGTH);
         let tokens = rows.iter().take(MAX_TOKENS).map(|&row| {
-            let index = self.entries[row].gram.map(|gram| gram.index);
-            Token { known: index.filter(|&it| (it as usize) < ngrams.tokens), vector: row as u32 }
+            let index = self.entries[row as usize].gram.map(|gram| gram.index);
+            Token { known: index.filter(|&it| (it as usize) < ngrams.tokens), vector: row }
         });
         let tokens = tokens.collect();
-        let sparse = self.grams(&rows, ngrams, bag);
+        let sparse = self.grams(rows, ngrams, bag);
         Features { mean: has_mean.then_some(sum), sparse, dense, tokens, vectors, embeddings }
     }
 
     /// The known n-grams of a chat with these tokens. Words and characters each get unit length.
-    fn grams(&self, tokens: &[usize], ngrams: &NGrams, bag: &mut Bag) -> Vec<Gram> {
-        tokens.iter().filter_map(|&token| self.entries[token].gram).for_each(|gram| bag.add(gram));
-        for pair in tokens.windows(2) {
-            let key = pair_key(self.entries[pair[0]].key, self.vocabulary[pair[1]]);
-            ngrams.gram(key).into_iter().for_each(|gram| bag.add(gram));
+    fn grams(&self, tokens: &[u32], ngrams: &NGrams, bag: &mut Bag) -> Vec<Gram> {
+        let entries = tokens.iter().map(|&token| &self.entries[token as usize]);
+        entries.clone().for_each(|entry| bag.add(entry.gram.as_slice()));
+        for (first, &second) in entries.clone().zip(&tokens[1..]) {
+            bag.add(ngrams.gram(pair_key(first.key, self.vocabulary[second as usize])).as_slice());
         }
-        let of_words = bag.grams.len();
-        for &token in tokens {
-            self.entries[token].characters.iter().for_each(|&gram| bag.add(gram));
-        }
+        let of_words = bag.count;
+        entries.for_each(|entry| bag.add(&entry.characters));
         let mut grams = bag.take();
         let (words, characters) = grams.split_at_mut(of_words);
         for kind in [words, characters] {
@@ -283,25 +286,34 @@ impl<'a> Featuriser<'a> {
 
 /// Gathers n-grams, each once.
 struct Bag {
+    /// The first `count` are those gathered.
     grams: Vec<Gram>,
+    count: usize,
     has: Vec<bool>,
 }
 
 impl Bag {
     fn new(ngrams: usize) -> Self {
-        Self { grams: Vec::new(), has: vec![false; ngrams] }
+        Self { grams: Vec::new(), count: 0, has: vec![false; ngrams] }
     }
 
-    fn add(&mut self, gram: Gram) {
-        if !std::mem::replace(&mut self.has[gram.index as usize], true) {
-            self.grams.push(gram);
+    /// Each is written down, and kept only if it is new, since a branch on that is often mistaken.
+    fn add(&mut self, grams: &[Gram]) {
+        let mut count = self.count;
+        if self.grams.len() < count + grams.len() {
+            self.grams.resize(count + grams.len(), Gram { index: 0, weight: 0.0 });
         }
+        let (kept, has) = (&mut self.grams[..], &mut self.has[..]);
+        for &gram in grams {
+            kept[count] = gram;
+            count += usize::from(!std::mem::replace(&mut has[gram.index as usize], true));
+        }
+        self.count = count;
     }
 
     fn take(&mut self) -> Vec<Gram> {
-        self.grams.iter().for_each(|gram| self.has[gram.index as usize] = false);
-        let grams = self.grams.clone();
-        self.grams.clear();
-        grams
+        let grams = &self.grams[..std::mem::take(&mut self.count)];
+        grams.iter().for_each(|gram| self.has[gram.index as usize] = false);
+        grams.to_vec()
     }
 }

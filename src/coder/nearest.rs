@@ -8,7 +8,8 @@ use crate::nn::{LANES, Matrix, add_small_product};
 /// Similarities this close are tied. It is far above rounding error, and below any real difference.
 pub(super) const TIE: f32 = 1e-6;
 /// The points and the queries of one matrix product, so that their similarities stay in the cache.
-const BLOCK: usize = 1024;
+/// Rows of a power of two in length would all compete for the same few lines of it.
+const BLOCK: usize = 1088;
 const QUERIES: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq)]

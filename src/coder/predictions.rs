@@ -1,6 +1,5 @@
 //! A coder's verdict on each chat.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use super::knn::Examples;
@@ -207,8 +206,11 @@ impl Predictions {
             }
             let codes = self.codes_of(examples.main_classes(neighbour.example));
             let hundredths = (neighbour.similarity * 100.0).round() as u32;
-            let (whole, part) = (hundredths / 100, hundredths % 100);
-            let _ = write!(reason, "({} {whole}.{part:02})", codebook.spell(codes));
+            let [units, tenths, last] =
+                [100, 10, 1].map(|place| char::from(b'0' + (hundredths / place % 10) as u8));
+            reason.push('(');
+            reason.push_str(&codebook.spell(codes));
+            reason.extend([' ', units, '.', tenths, last, ')']);
         }
         reason
     }

@@ -21,7 +21,8 @@ const EVERYDAY: u8 = 20;
 
 static COMMON_WORDS: LazyLock<Speller> =
     LazyLock::new(|| {
-        let sized = WORDS.lines().filter_map(|line| line.rsplit_once(' '));
+        let mut fields = WORDS.split_ascii_whitespace();
+        let sized = std::iter::from_fn(|| fields.next().zip(fields.next()));
         Speller::new(sized.filter_map(|(word, size)| {
             Some((word, size.parse().ok().filter(|&size| size <= COMMON)?))
         }))

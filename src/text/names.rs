@@ -20,7 +20,7 @@ impl Names {
         let mut plain: Vec<String> =
             names.into_iter().map(|name| composed(name.as_ref()).to_lowercase()).collect();
         plain.retain(|name| name.chars().count() > 1 && name.starts_with(char::is_alphabetic));
-        plain.sort_unstable();
+        plain.sort_unstable_by(|a, b| by_length(a, b));
         plain.dedup();
         Self { plain, everyday: Vec::new() }
     }
@@ -36,7 +36,8 @@ impl Names {
     }
 
     pub(super) fn has(&self, word: &str) -> bool {
-        self.plain.binary_search_by(|name| name.as_str().cmp(word)).is_ok()
+        // Most words differ from a name in length, which is quicker to see than their order.
+        self.plain.binary_search_by(|name| by_length(name, word)).is_ok()
     }
 
     pub(super) fn has_everyday(&self, word: &str) -> bool {
@@ -49,6 +50,10 @@ impl Names {
         };
         word.len() >= 4 && self.plain.iter().any(is_near)
     }
+}
+
+fn by_length(a: &str, b: &str) -> std::cmp::Ordering {
+    a.len().cmp(&b.len()).then_with(|| a.cmp(b))
 }
 
 fn is_code_name(name: &str) -> bool {

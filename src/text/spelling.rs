@@ -28,12 +28,14 @@ fn letters(word: &str) -> Option<u64> {
     })
 }
 
-/// The edits between two ASCII words. What they share at either end costs none, and is cut off.
-fn distance(a: &str, b: &str) -> usize {
+/// Whether so many `slips` turn one ASCII word into another. What they share at either end costs
+/// none, and is cut off. One slip then leaves at most two letters.
+fn is_within(slips: usize, a: &str, b: &str) -> bool {
     let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
     let (a, b) = (&a[start..], &b[start..]);
     let end = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
-    strsim::osa_distance(&a[..a.len() - end], &b[..b.len() - end])
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    (slips > 1 || a.len().max(b.len()) <= 2) && strsim::osa_distance(a, b) <= slips
 }
 
 impl<'a> Speller<'a> {
@@ -63,7 +65,7 @@ pub(super) fn correct<'a>(spellers: [&Speller<'a>; 2], typed: &str) -> Option<&'
         {
             for at in near_sets(&same.letters, set, slips) {
                 let (word, rarity) = same.words[at];
-                if distance(typed, word) <= slips {
+                if is_within(slips, typed, word) {
                     let has_new_letter = (set & !same.letters[at]) as u32 != 0;
                     ranked.push((
                         word[..1] != typed[..1],

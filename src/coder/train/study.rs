@@ -25,7 +25,7 @@ const VOTERS: Streams = Streams::named("coder voters");
 /// The passes of the convolutional network. With guesses among its chats, it makes up to twice as
 /// many, but reads only about so many chats in all, since more gain nothing.
 const EPOCHS: usize = 6;
-const GUESSES_READ: usize = 36_000;
+const GUESSES_READ: usize = 34_000;
 
 /// The vote on each of some forms.
 pub(super) type Votes = FxHashMap<u32, Vote>;
