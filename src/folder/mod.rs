@@ -9,9 +9,10 @@ mod manifest;
 mod snapshot;
 mod staging;
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 pub(crate) use atomic::{file_sha256, write_atomically};
 pub use bundle::Files;
@@ -177,13 +178,14 @@ impl Folder {
         staging: &Staging,
         old: &Manifest,
     ) -> Result<Entry> {
-        let mut files = BTreeMap::new();
-        for (name, contents) in &part.files {
-            if !old.lists(name) {
-                self.check_replaceable(name, None, &[])?;
-            }
-            files.insert(name.clone(), staging.write(name, contents)?);
+        for (name, _) in part.files.iter().filter(|(name, _)| !old.lists(name)) {
+            self.check_replaceable(name, None, &[])?;
         }
+        // One file is formatted while another is hashed, or waits for the disk.
+        let write =
+            |(name, contents): &(String, _)| Ok((name.clone(), staging.write(name, contents)?));
+        let written: Vec<Result<_>> = part.files.par_iter().map(write).collect();
+        let files = written.into_iter().collect::<Result<_>>()?;
         Ok(Entry::new(part, &self.command, provenance, files))
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::event::{Event, Symbol};
 use super::study::Log;
 use crate::codebook::Codebook;
-use crate::error::{Result, listed};
+use crate::error::{Result, counted, listed};
 use crate::warning::WarningKind;
 
 impl Log {
@@ -67,9 +67,9 @@ impl Log {
             names.insert(name);
         }
         self.warnings.push(WarningKind::LeftOut.warning(format!(
-            "The codebook has no rule for the events {}, so their {} rows are left out.",
+            "The codebook has no rule for the events {}, which leaves out {}.",
             listed(names),
-            unruled.values().sum::<usize>()
+            counted(unruled.values().sum(), "row")
         )));
     }
 }

@@ -15,6 +15,7 @@ use crate::cdm::priors::Normal;
 use crate::cdm::problem::{Draw, Problem};
 use crate::cdm::qmatrix::{Kind, MAX_ATTRIBUTES, Pattern};
 use crate::job::checkpoint;
+use crate::nn::add_scaled;
 use crate::stats::quantile;
 
 /// The Bayes factor at which another row is suggested.
@@ -73,10 +74,6 @@ struct TeamState {
     influential: [f32; MAX_ATTRIBUTES],
     cognitions: [f32; MAX_ATTRIBUTES],
     sharing: f32,
-}
-
-fn add_scaled(sums: &mut [f32; MAX_ATTRIBUTES], scale: f32, terms: &[f32; MAX_ATTRIBUTES]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
 }
 
 impl TeamState {

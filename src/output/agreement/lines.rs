@@ -1,6 +1,6 @@
 //! What a terminal shows of an agreement.
 
-use crate::error::quoted;
+use crate::error::{counted, quoted};
 use crate::stats::{Agreement, IntervalMethod, RatingsAgreement, Stat};
 
 /// The pairs of six raters.
@@ -45,10 +45,10 @@ fn of_pair(pair: &Agreement) -> String {
 fn most_lopsided(agreement: &Agreement) -> Option<String> {
     let pair = agreement.bowker_pairs.first().filter(|pair| pair.statistic > 0.0)?;
     Some(format!(
-        "; most from {} as {} ({} times, and {} the other way)",
+        "; most from {} as {} ({}, and {} the other way)",
         quoted(&pair.code_a),
         quoted(&pair.code_b),
-        pair.a_as_b,
+        counted(pair.a_as_b as usize, "time"),
         pair.b_as_a
     ))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::count_table::refuse_counts;
 use super::labels::{Categories, Combinations, Uses};
 use crate::codebook::{MAX_CODES, MAX_COMBINABLE_CODES};
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result, counted, listed, quoted};
 use crate::table::{Column, Row, Table};
 use crate::warning::{Warning, WarningKind};
 
@@ -66,8 +66,8 @@ fn unmatched_rows<'a>(
     let partial = joined.filter(|joined| joined.lines.contains(&None));
     let lines: Vec<usize> = partial.filter_map(|joined| joined.lines[rater]).collect();
     Some(WarningKind::LeftOut.warning(format!(
-        "The keys of {} rows of {file} are missing from another file; the first is row {}.",
-        lines.len(),
+        "The keys of {} of {file} are missing from another file; the first is row {}.",
+        counted(lines.len(), "row"),
         lines.iter().min()?
     )))
 }
