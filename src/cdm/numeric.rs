@@ -11,9 +11,13 @@ pub(crate) fn expectation(draws: &[f64]) -> f64 {
 
 /// The sample covariance over two or more draws.
 pub(crate) fn covariance(a: &[f64], b: &[f64]) -> f64 {
-    let (mean_a, mean_b) = (expectation(a), expectation(b));
-    a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum::<f64>()
-        / (a.len().max(1) - 1) as f64
+    // Sums about the first draws take one pass, and lose few digits, as draws lie near their mean.
+    let mut sums = [0.0; 3];
+    for (x, y) in a.iter().zip(b).map(|(x, y)| (x - a[0], y - b[0])) {
+        sums = [sums[0] + x, sums[1] + y, sums[2] + x * y];
+    }
+    let count = a.len() as f64;
+    (sums[2] - sums[0] * sums[1] / count) / (count - 1.0)
 }
 
 pub(crate) fn variance(values: &[f64]) -> f64 {

@@ -1,5 +1,8 @@
 //! Runs the chains until they have converged, and holds their draws.
 
+mod limits;
+mod sampling;
+
 use rayon::prelude::*;
 
 use super::convergence::{Estimate, Summariser, Summary};
@@ -7,135 +10,21 @@ use super::draws::ChainDraws;
 use super::modes;
 use super::problem::{Draw, Problem};
 use super::sampler::{Blocks, Chain};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::job::{Monitor, Task, checkpoint};
+use limits::has_converged;
+pub use limits::{Convergence, ESS_LIMIT, RHAT_LIMIT};
+use sampling::FEWEST_DRAWS;
+pub use sampling::Sampling;
 
-/// A fit has converged when every continuous parameter's R-hat is below this.
-pub const RHAT_LIMIT: f64 = 1.01;
-/// Its bulk and tail effective sample sizes must also be above this.
-pub const ESS_LIMIT: f64 = 400.0;
 /// The most memory that the draws of one fit may take, in bytes. Beyond it they are thinned.
 pub const MAX_DRAW_BYTES: usize = 512 << 20;
 
-const DEFAULT_BURN_IN: usize = 1000;
-const FIRST_ROUND: usize = 4000;
-/// A further round aims this far beyond what would just converge, within bounds on its growth.
-const MARGIN: f64 = 1.2;
-const LEAST_GROWTH: f64 = 1.4;
-const MOST_GROWTH: f64 = 2.0;
+/// A further round doubles the draws, in stages that each add one in so many.
+const STAGES: usize = 10;
 /// The most draws per chain that are kept when sampling until convergence.
 const KEPT_WHEN_OPEN_ENDED: usize = 4000;
-/// The fewest iterations per chain of a brief run, a third of which are burn-in.
-const BRIEF_ITERATIONS: usize = 300;
-const FEWEST_DRAWS: usize = 10;
 const REPORT_INTERVAL: usize = 50;
-
-/// How long to sample.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sampling {
-    /// The number of chains, from 1 to 64.
-    pub chains: usize,
-    /// Iterations per chain, burn-in included. With `None`, sampling goes on until it converges.
-    pub iterations: Option<usize>,
-    /// The iterations to discard. The default is 1,000, or half of `iterations` if that is fewer.
-    pub burn_in: Option<usize>,
-    /// The iterations per chain at which sampling until convergence gives up.
-    pub max_iterations: usize,
-    /// The iterations after burn-in before convergence is first checked.
-    pub first_round: usize,
-    /// The seed. Each chain has its own stream of it.
-    pub seed: u64,
-}
-
-impl Default for Sampling {
-    fn default() -> Self {
-        Self {
-            chains: 4,
-            iterations: None,
-            burn_in: None,
-            max_iterations: 129_000,
-            first_round: FIRST_ROUND,
-            seed: 1,
-        }
-    }
-}
-
-impl Sampling {
-    /// Two chains that cost a tenth as much as these, or as their first round if they run until
-    /// convergence. That is enough for posterior means and predictive checks.
-    pub fn brief(&self) -> Self {
-        let length = self.iterations.unwrap_or(usize::MAX).min(DEFAULT_BURN_IN + FIRST_ROUND);
-        let iterations = (length * self.chains.min(4) / 20).max(BRIEF_ITERATIONS);
-        Self { chains: 2, iterations: Some(iterations), burn_in: Some(iterations / 3), ..*self }
-    }
-
-    /// These with a shorter burn-in and first round, for a fit that need only have converged.
-    pub fn frugal(&self) -> Self {
-        if self.iterations.is_some() {
-            return *self;
-        }
-        let burn_in = self.burn_in.unwrap_or(DEFAULT_BURN_IN.min(self.max_iterations) / 2);
-        Self { burn_in: Some(burn_in), first_round: FIRST_ROUND / 4, ..*self }
-    }
-
-    /// The burn-in and the most iterations per chain, if they leave enough draws.
-    pub fn lengths(&self) -> Result<(usize, usize)> {
-        let most = self.iterations.unwrap_or(self.max_iterations);
-        let burn_in = self.burn_in.unwrap_or(DEFAULT_BURN_IN.min(most / 2));
-        if !(1..=64).contains(&self.chains) {
-            return Err(Error::Usage("the number of chains must be from 1 to 64".into()));
-        }
-        if most < burn_in.saturating_add(FEWEST_DRAWS) || most > 1_000_000_000 {
-            return Err(Error::Usage(format!(
-                "the iterations ({most}) include the burn-in ({burn_in}): they must exceed it by \
-                 at least {FEWEST_DRAWS}, and be at most a billion"
-            )));
-        }
-        Ok((burn_in, most))
-    }
-}
-
-/// The worst diagnostics among the continuous parameters, each with the parameter's name.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Convergence {
-    /// The largest R-hat. It is infinite if a parameter never moved.
-    pub worst_rhat: (f64, String),
-    /// The smallest bulk effective sample size.
-    pub least_ess: (f64, String),
-    /// The smallest tail effective sample size.
-    pub least_tail_ess: (f64, String),
-    /// The items on which chains have settled in separate modes. A longer run would not help.
-    pub separate_modes: Vec<String>,
-}
-
-impl Convergence {
-    fn of(summaries: &[(String, Summary)], separate_modes: Vec<String>) -> Self {
-        let least = |figure: &dyn Fn(&Summary) -> f64| {
-            let figures = summaries.iter().map(|(name, summary)| (figure(summary), name));
-            let (figure, name) =
-                figures.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is always a deviance");
-            (figure, name.clone())
-        };
-        let (rhat, name) = least(&|summary| -summary.rhat.unwrap_or(f64::INFINITY));
-        Self {
-            worst_rhat: (-rhat, name),
-            least_ess: least(&|summary| summary.ess.unwrap_or(0.0)),
-            least_tail_ess: least(&|summary| summary.ess_tail.unwrap_or(0.0)),
-            separate_modes,
-        }
-    }
-
-    /// About how many times as long the chains must be. R-hat nears 1 as fast as the ESS grows.
-    fn shortfall(&self) -> f64 {
-        let least_ess = self.least_ess.0.min(self.least_tail_ess.0);
-        ((self.worst_rhat.0 - 1.0) / (RHAT_LIMIT - 1.0)).max(ESS_LIMIT / least_ess)
-    }
-
-    /// Whether they meet [`RHAT_LIMIT`] and [`ESS_LIMIT`].
-    pub fn is_reached(&self) -> bool {
-        self.worst_rhat.0 < RHAT_LIMIT && self.least_ess.0.min(self.least_tail_ess.0) > ESS_LIMIT
-    }
-}
 
 /// A sample from the posterior of a [`Problem`].
 #[derive(Debug, Clone)]
@@ -176,36 +65,65 @@ impl Fit {
         let start = |chain: usize| Chain::new(&problem, &blocks, burn_in, seed, chain);
         let mut chains: Vec<Chain> = (0..sampling.chains).map(start).collect();
         let task = Task::begin(monitor, &format!("Fitting {}", problem.model()), 0);
+        let (mut announced, mut laggards) = (0, Vec::new());
         loop {
-            task.extend((target - fit.iterations) * chains.len());
-            while (target - burn_in) / fit.thinning > room {
-                fit.thinning *= 2;
-                fit.chains.iter_mut().for_each(ChainDraws::halve);
-            }
-            chains.par_iter_mut().zip(&mut fit.chains).for_each(|(chain, draws)| {
-                draws.reserve((target - burn_in) / fit.thinning);
-                while chain.iterations < target {
-                    let steps = REPORT_INTERVAL.min(target - chain.iterations);
-                    for _ in 0..steps {
-                        chain.advance();
-                        if chain.iterations > burn_in
-                            && (chain.iterations - burn_in).is_multiple_of(fit.thinning)
-                        {
-                            chain.record(draws);
-                        }
-                    }
-                    task.advance(steps);
+            task.extend((target - announced) * chains.len());
+            announced = target;
+            // A round ends early once the parameters that held the last one back have converged.
+            while !laggards.is_empty() && fit.iterations < target {
+                let stage = (fit.iterations - burn_in).div_ceil(STAGES);
+                fit.advance(&mut chains, target.min(fit.iterations + stage), room, &task);
+                if fit.have_converged(&laggards) {
+                    break;
                 }
-            });
-            fit.iterations = target;
+            }
+            if laggards.is_empty() {
+                fit.advance(&mut chains, target, room, &task);
+            }
             fit.summarise();
             fit.separate_modes = fit.items_in_separate_modes();
-            if target == most || fit.convergence().is_reached() || !fit.separate_modes.is_empty() {
+            laggards = fit.laggards();
+            if fit.iterations == most || laggards.is_empty() || !fit.separate_modes.is_empty() {
                 return Ok(fit);
             }
-            let growth = (MARGIN * fit.convergence().shortfall()).clamp(LEAST_GROWTH, MOST_GROWTH);
-            target = most.min(burn_in + (growth * (target - burn_in) as f64) as usize);
+            target = most.min(burn_in + 2 * (fit.iterations - burn_in));
         }
+    }
+
+    /// Runs each chain up to so many `iterations`, and thins its draws to fit the `room`.
+    fn advance(&mut self, chains: &mut [Chain], iterations: usize, room: usize, task: &Task) {
+        while (iterations - self.burn_in) / self.thinning > room {
+            self.thinning *= 2;
+            self.chains.iter_mut().for_each(ChainDraws::halve);
+        }
+        let Self { burn_in, thinning, .. } = *self;
+        chains.par_iter_mut().zip(&mut self.chains).for_each(|(chain, draws)| {
+            draws.reserve((iterations - burn_in) / thinning);
+            while chain.iterations < iterations {
+                let steps = REPORT_INTERVAL.min(iterations - chain.iterations);
+                for _ in 0..steps {
+                    chain.advance();
+                    if chain.iterations > burn_in
+                        && (chain.iterations - burn_in).is_multiple_of(thinning)
+                    {
+                        chain.record(draws);
+                    }
+                }
+                task.advance(steps);
+            }
+        });
+        self.iterations = iterations;
+    }
+
+    /// The places in a draw of the parameters that had not converged when last summarised.
+    fn laggards(&self) -> Vec<usize> {
+        let places = (0..self.positions.len()).filter(|&at| self.positions[at].is_some());
+        places.filter(|&at| !has_converged(self.summary_at(at))).collect()
+    }
+
+    fn have_converged(&self, places: &[usize]) -> bool {
+        let summariser = Summariser::new(self.chain_count(), self.draws_per_chain());
+        places.iter().all(|&at| has_converged(&summariser.summarise(&self.column(at))))
     }
 
     fn unsummarised(problem: Problem, chains: Vec<ChainDraws>, seed: u64, burn_in: usize) -> Self {
