@@ -142,7 +142,7 @@ impl Model {
                 forms.len() as u32 - 1
             });
         }
-        let votes = forms.par_chunks(CHUNK).map(|forms| {
+        let votes = forms.par_chunks(CHUNK).with_max_len(1).map(|forms| {
             self.vote(&featuriser.features(forms.iter().copied()).iter().collect::<Vec<_>>())
         });
         let votes: Vec<Vec<Vote>> = votes.collect();

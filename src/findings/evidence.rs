@@ -1,5 +1,7 @@
 //! A coded log, made ready for findings that allow for the coder's errors.
 
+use rayon::prelude::*;
+
 use super::calibration::calibrate;
 use super::chats::CodedChats;
 use super::estimate::Estimate;
@@ -76,7 +78,7 @@ impl<'a> Evidence<'a> {
             };
             Share { code, of_stream, of_events }
         };
-        self.codes().map(share_of).collect()
+        self.codes().collect::<Vec<_>>().into_par_iter().map(share_of).collect()
     }
 
     /// Each team's true count of the chats, or the actions, that have any of `codes`.

@@ -96,8 +96,12 @@ impl FindingsOptions {
 
 /// What a verb that asks no questions of the codes adds to the part `coding`.
 pub(super) fn add_shares_and_feedback(parts: &mut Vec<Part>, coding: &Coding, context: &Context) {
-    add_findings(parts, &Evidence::new(coding), &Questions::default(), context.seed);
-    parts.push(output::teams::part(coding, context.is_anonymous()));
+    let (seed, is_anonymous) = (context.seed, context.is_anonymous());
+    let ((), teams) = rayon::join(
+        || _ = add_findings(parts, &Evidence::new(coding), &Questions::default(), seed),
+        || output::teams::part(coding, is_anonymous),
+    );
+    parts.push(teams);
 }
 
 /// Gives the part `coding`, the first of `parts`, its corrected shares, and puts the findings next.
