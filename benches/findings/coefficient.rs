@@ -27,7 +27,7 @@ const ITEMS: usize = 14;
 /// Enough for a posterior mean, since the figures are means over many fits.
 const ITERATIONS: usize = 800;
 
-/// Three covariates of a corpus, from common to rare, with the codes that count.
+/// Three covariates of DeliData or CaSiNo, from common to rare, with the codes that count.
 pub fn covariates(corpus: &str) -> BTreeMap<&'static str, Vec<&'static str>> {
     BTreeMap::from(match corpus {
         "delidata" => [
@@ -35,11 +35,12 @@ pub fn covariates(corpus: &str) -> BTreeMap<&'static str, Vec<&'static str>> {
             ("probing", vec!["PROBE_MODERATION", "PROBE_REASONING", "PROBE_SOLUTION"]),
             ("moderating", vec!["PROBE_MODERATION"]),
         ],
-        _ => [
+        "casino" => [
             ("needs", vec!["self-need", "other-need", "no-need"]),
             ("rapport", vec!["small-talk", "showing-empathy"]),
             ("eliciting", vec!["elicit-pref"]),
         ],
+        _ => return BTreeMap::new(),
     })
 }
 
@@ -120,7 +121,8 @@ fn fit(answers: &Source, covariates: &Covariates, name: &str) -> Result<Coeffici
 impl Measure for Coefficients {
     fn add(&mut self, corpus: &Corpus, draw: &Coding, seed: u64) -> Result<()> {
         let studied = draw.codebook.covariates();
-        let name = &studied[seed as usize % studied.len()].0;
+        let turn = (seed as usize).checked_rem(studied.len());
+        let name = &studied[turn.ok_or("this corpus has no covariates: name other measures")?].0;
         let truth = Covariates::new(&corpus.all.log, &corpus.all.codebook, &corpus.truth);
         let measured = Covariates::corrected(&Evidence::new(draw));
         let answers = simulate_answers(&truth, name, seed)?;

@@ -35,7 +35,7 @@ impl Design {
 }
 
 pub struct Corpus {
-    pub name: &'static str,
+    pub name: String,
     /// With every human code.
     pub all: Coding,
     /// Each chat's human code.
@@ -63,8 +63,8 @@ fn read_log(source: Source) -> Result<Log> {
 }
 
 impl Corpus {
-    pub fn read(folder: &Path, name: &'static str) -> Result<Self> {
-        let log = read_log(Source::from_path(&folder.join(format!("{name}.csv")))?)?;
+    pub fn read(path: &Path, name: &str) -> Result<Self> {
+        let log = read_log(Source::from_path(path)?)?;
         let scheme = log.implied_codebook()?.to_toml();
         let mut scheme: toml::Table = scheme.parse()?;
         scheme.insert("covariates".into(), crate::coefficient::covariates(name).into());
@@ -74,7 +74,8 @@ impl Corpus {
         let truth = truth.ok_or("every event must be a chat with one code")?;
         let predictions = Predictions::from_labels(&codebook, human.settled());
         let chats = Chats::plain(&log);
-        Ok(Self { name, truth, all: Coding::new(log, codebook, human, chats, predictions)? })
+        let all = Coding::new(log, codebook, human, chats, predictions)?;
+        Ok(Self { name: name.to_owned(), truth, all })
     }
 
     pub fn codes(&self) -> usize {
@@ -105,7 +106,7 @@ impl Corpus {
             [&player.team, &player.id, log.text(event.text), code].map(String::from).to_vec()
         });
         let header = ["team", "player", "text", "code"].map(String::from).to_vec();
-        read_log(source(self.name, [header].into_iter().chain(rows))?)
+        read_log(source(&self.name, [header].into_iter().chain(rows))?)
     }
 
     /// Visits each draw as `run` would code it.

@@ -2,9 +2,10 @@
 //!
 //! `cargo bench --bench findings -- CORPORA CACHE [FIRST..END] [shares groups coefficient ...]`
 //!
-//! CORPORA holds `delidata.csv` and `casino.csv`. Each draw keeps the human codes of 400 chats or
-//! of 15 teams, and trains a coder on them. That is slow, so its probabilities are kept in CACHE:
-//! empty that folder when the coder changes. The draws are 0..100 unless told.
+//! CORPORA holds `delidata.csv` and `casino.csv`, or any logs that the arguments name without
+//! `.csv`. Each draw keeps the human codes of 400 chats or of 15 teams, and trains a coder on them.
+//! That is slow, so its probabilities are kept in CACHE: empty that folder when the coder changes.
+//! The draws are 0..100 unless told.
 
 mod coefficient;
 mod corpus;
@@ -52,11 +53,12 @@ fn parse_range(text: &str) -> Option<Range<u64>> {
     Some(first.parse().ok()?..end.parse().ok()?)
 }
 
-/// Those of `all` that the arguments name or, if they name none, every one.
-fn named<T: Copy>(all: &[T], name: fn(T) -> &'static str, arguments: &[String]) -> Vec<T> {
-    let mut chosen = all.to_vec();
-    chosen.retain(|&one| arguments.iter().any(|argument| argument == name(one)));
-    if chosen.is_empty() { all.to_vec() } else { chosen }
+/// Those that the arguments name or, if they name neither, both.
+fn designs(arguments: &[String]) -> Vec<Design> {
+    let both = vec![Design::Chats, Design::Teams];
+    let mut chosen = both.clone();
+    chosen.retain(|design| arguments.iter().any(|argument| argument == design.name()));
+    if chosen.is_empty() { both } else { chosen }
 }
 
 fn main() -> Result<()> {
@@ -67,9 +69,15 @@ fn main() -> Result<()> {
     };
     let seeds = rest.iter().find_map(|argument| parse_range(argument)).unwrap_or(0..100);
     std::fs::create_dir_all(cache)?;
-    for name in named(&["delidata", "casino"], |name| name, rest) {
-        let corpus = Corpus::read(Path::new(corpora), name)?;
-        for design in named(&[Design::Chats, Design::Teams], Design::name, rest) {
+    let path_of = |name: &str| Path::new(corpora).join(format!("{name}.csv"));
+    let mut names: Vec<&str> = rest.iter().map(String::as_str).collect();
+    names.retain(|name| path_of(name).exists());
+    if names.is_empty() {
+        names = vec!["delidata", "casino"];
+    }
+    for name in names {
+        let corpus = Corpus::read(&path_of(name), name)?;
+        for design in designs(rest) {
             let mut measures = measures(rest, design);
             corpus.for_each_draw(design, seeds.clone(), Path::new(cache), |draw, seed| {
                 measures.iter_mut().try_for_each(|measure| measure.add(&corpus, draw, seed))

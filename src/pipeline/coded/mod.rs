@@ -289,7 +289,7 @@ impl Coded {
         })
     }
 
-    /// The user's `outcomes`, and the levels that each team attempted if teams differ in that.
+    /// The user's `outcomes`, and the levels that each team attempted.
     pub fn with_levels(&self, mut outcomes: Outcomes) -> Outcomes {
         let log = &self.coding.log;
         let attempts =
