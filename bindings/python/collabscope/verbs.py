@@ -200,7 +200,8 @@ def run(
             the data. A path, a data frame or an earlier result.
         vectors: Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
             from the chats.
-        encoder: A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.
+        encoder: A sentence encoder: a folder, or a Hugging Face name such as sentence-transformers/all-mpnet-
+            base-v2.
         lexicons: A folder with your additions to slang.txt, terms.txt or words.txt. A path.
         by: Compare the groups in this column of the log or the outcomes. Default: each text column of the outcomes
             with 2 to 6 values. Several may be given.
@@ -316,7 +317,8 @@ def annotate(
             the data. A path, a data frame or an earlier result.
         vectors: Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
             from the chats.
-        encoder: A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.
+        encoder: A sentence encoder: a folder, or a Hugging Face name such as sentence-transformers/all-mpnet-
+            base-v2.
         lexicons: A folder with your additions to slang.txt, terms.txt or words.txt. A path.
         seed: Seed of every random choice.
         threads: Threads to use; results do not depend on it. Default: all cores.
@@ -422,7 +424,8 @@ def train(
             the data. A path, a data frame or an earlier result.
         vectors: Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
             from the chats.
-        encoder: A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.
+        encoder: A sentence encoder: a folder, or a Hugging Face name such as sentence-transformers/all-mpnet-
+            base-v2.
         lexicons: A folder with your additions to slang.txt, terms.txt or words.txt. A path.
         seed: Seed of every random choice.
         threads: Threads to use; results do not depend on it. Default: all cores.
@@ -537,7 +540,8 @@ def evaluate(
             the data. A path, a data frame or an earlier result.
         vectors: Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
             from the chats.
-        encoder: A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.
+        encoder: A sentence encoder: a folder, or a Hugging Face name such as sentence-transformers/all-mpnet-
+            base-v2.
         lexicons: A folder with your additions to slang.txt, terms.txt or words.txt. A path.
         profile_method: How to cluster the players. "ward": Ward's hierarchical clustering, as in the annotation
             paper. "kmeans": k-means, the best of ten seeded starts. "gmm": A Gaussian mixture with full

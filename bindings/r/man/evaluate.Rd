@@ -100,7 +100,8 @@ to apply, for about .01 of kappa.}
 in the data. A path, a data frame or an earlier result.}
 \item{vectors}{Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
 from the chats.}
-\item{encoder}{A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.}
+\item{encoder}{A sentence encoder: a folder, or a Hugging Face name such as
+sentence-transformers/all-mpnet-base-v2.}
 \item{lexicons}{A folder with your additions to slang.txt, terms.txt or words.txt. A path.}
 \item{profile_method}{How to cluster the players. "ward": Ward's hierarchical clustering, as in the annotation paper.
 "kmeans": k-means, the best of ten seeded starts. "gmm": A Gaussian mixture with full

@@ -118,7 +118,8 @@ to apply, for about .01 of kappa.}
 in the data. A path, a data frame or an earlier result.}
 \item{vectors}{Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
 from the chats.}
-\item{encoder}{A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.}
+\item{encoder}{A sentence encoder: a folder, or a Hugging Face name such as
+sentence-transformers/all-mpnet-base-v2.}
 \item{lexicons}{A folder with your additions to slang.txt, terms.txt or words.txt. A path.}
 \item{by}{Compare the groups in this column of the log or the outcomes. Default: each text column of the
 outcomes with 2 to 6 values. Several may be given.}

@@ -91,7 +91,8 @@ to apply, for about .01 of kappa.}
 in the data. A path, a data frame or an earlier result.}
 \item{vectors}{Pretrained fastText vectors: a .bin, .vec or .fifu file, or a Hugging Face name. Default: learn
 from the chats.}
-\item{encoder}{A sentence encoder: a folder, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.}
+\item{encoder}{A sentence encoder: a folder, or a Hugging Face name such as
+sentence-transformers/all-mpnet-base-v2.}
 \item{lexicons}{A folder with your additions to slang.txt, terms.txt or words.txt. A path.}
 \item{seed}{Seed of every random choice.}
 \item{threads}{Threads to use; results do not depend on it. Default: all cores.}
