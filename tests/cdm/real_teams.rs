@@ -98,6 +98,22 @@ fn chains_find_both_meanings_of_an_attribute_and_stop_early() {
 }
 
 #[test]
+fn sampling_in_stages_stops_soon_after_it_converges_with_the_draws_of_one_run() {
+    let (responses, _) = data::reference("M2");
+    let problem = Problem::new(&"M2".parse().unwrap(), &responses, None, &Priors::paper()).unwrap();
+    let open_ended = Sampling { burn_in: Some(500), first_round: 50, ..Sampling::default() };
+    let staged = Fit::new(problem.clone(), &open_ended, &()).unwrap();
+    assert!(staged.convergence().is_reached() && staged.iterations > 600);
+    let of_length = |iterations| {
+        let fixed = Sampling { iterations: Some(iterations), ..open_ended };
+        Fit::new(problem.clone(), &fixed, &()).unwrap()
+    };
+    assert_eq!(of_length(staged.iterations).summaries(), staged.summaries());
+    let shorter = 500 + (staged.iterations - 500) * 3 / 4;
+    assert!(!of_length(shorter).convergence().is_reached());
+}
+
+#[test]
 fn a_brief_fit_under_the_other_priors_is_near_a_full_one() {
     let data = data::reference("M2");
     let brief = data::fit_under(&Priors::default(), "M2", &data, 6000).under_other_priors(&());
