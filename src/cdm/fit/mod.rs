@@ -65,28 +65,26 @@ impl Fit {
         let start = |chain: usize| Chain::new(&problem, &blocks, burn_in, seed, chain);
         let mut chains: Vec<Chain> = (0..sampling.chains).map(start).collect();
         let task = Task::begin(monitor, &format!("Fitting {}", problem.model()), 0);
-        let (mut announced, mut laggards) = (0, Vec::new());
+        task.extend(target * chains.len());
+        fit.advance(&mut chains, target, room, &task);
         loop {
-            task.extend((target - announced) * chains.len());
-            announced = target;
+            fit.summarise();
+            fit.separate_modes = fit.items_in_separate_modes();
+            let laggards = fit.laggards();
+            if fit.iterations == most || laggards.is_empty() || !fit.separate_modes.is_empty() {
+                return Ok(fit);
+            }
+            let doubled = most.min(burn_in + 2 * (fit.iterations - burn_in));
+            task.extend((doubled - target) * chains.len());
+            target = doubled;
             // A round ends early once the parameters that held the last one back have converged.
-            while !laggards.is_empty() && fit.iterations < target {
+            while fit.iterations < target {
                 let stage = (fit.iterations - burn_in).div_ceil(STAGES);
                 fit.advance(&mut chains, target.min(fit.iterations + stage), room, &task);
                 if fit.have_converged(&laggards) {
                     break;
                 }
             }
-            if laggards.is_empty() {
-                fit.advance(&mut chains, target, room, &task);
-            }
-            fit.summarise();
-            fit.separate_modes = fit.items_in_separate_modes();
-            laggards = fit.laggards();
-            if fit.iterations == most || laggards.is_empty() || !fit.separate_modes.is_empty() {
-                return Ok(fit);
-            }
-            target = most.min(burn_in + 2 * (fit.iterations - burn_in));
         }
     }
 
