@@ -9,8 +9,6 @@ use super::features::{Features, Sample};
 use crate::job::checkpoint;
 use crate::nn::{Link, Matrix, add_scaled, dot};
 
-/// The weight of the data against the penalty: scikit-learn's `C`.
-const STRENGTH: f32 = 2.0;
 const MAX_EPOCHS: usize = 100;
 /// Fitting stops at this duality gap per chat, in nats.
 const GAP: f32 = 2e-3;
@@ -27,8 +25,15 @@ pub(super) struct Linear {
 }
 
 impl Linear {
-    /// Minimises [`STRENGTH`] times the summed log loss, plus half the sum of squared weights.
-    pub fn fit(samples: &[Sample], ngrams: usize, link: Link, rng: &mut ChaCha8Rng) -> Self {
+    /// Minimises `strength` times the summed log loss, plus half the sum of squared weights. It is
+    /// scikit-learn's `C`.
+    pub fn fit(
+        samples: &[Sample],
+        ngrams: usize,
+        strength: f32,
+        link: Link,
+        rng: &mut ChaCha8Rng,
+    ) -> Self {
         let classes = samples[0].target.len();
         let mut model = Self {
             sparse: Matrix::zeros(ngrams + 1, classes.next_multiple_of(LANES)),
@@ -36,12 +41,12 @@ impl Linear {
         };
         let mut duals = Matrix::from_rows(classes, samples.iter().map(|sample| sample.target));
         let curvatures: Vec<f32> =
-            samples.iter().map(|sample| STRENGTH * sample.features.squared_length()).collect();
+            samples.iter().map(|sample| strength * sample.features.squared_length()).collect();
         let mut order: Vec<usize> = (0..samples.len()).collect();
         for _ in 0..MAX_EPOCHS {
             checkpoint();
             order.shuffle(rng);
-            let gap = epoch(&mut model, samples, &curvatures, &mut duals, &order, link);
+            let gap = epoch(&mut model, samples, &curvatures, &mut duals, &order, strength, link);
             if gap < GAP * samples.len() as f32 {
                 break;
             }
@@ -114,6 +119,7 @@ fn epoch(
     curvatures: &[f32],
     duals: &mut Matrix,
     order: &[usize],
+    strength: f32,
     link: Link,
 ) -> f32 {
     let mut change = vec![0.0; model.sparse.width()];
@@ -145,7 +151,7 @@ fn epoch(
         };
         if step > 0.0 {
             add_scaled(dual, -step, &change[..predicted.len()]);
-            model.shift(features, STRENGTH * step, &change);
+            model.shift(features, strength * step, &change);
         }
     }
     total_gap
@@ -172,6 +178,7 @@ mod tests {
 
     #[test]
     fn the_fit_is_at_the_minimum_of_the_penalised_loss() {
+        let strength = 2.0;
         let rng = &mut generator();
         let chats = [3; 12].map(|length| Features::random(length, 4, rng));
         let targets = [[1.0, 0.0, 0.0], [0.0, 0.3, 0.7], [0.0, 1.0, 0.0]];
@@ -180,13 +187,13 @@ mod tests {
             .collect();
         for link in [Link::Softmax, Link::Sigmoid] {
             // There, the weights are the strength times the features, weighted by their errors.
-            let fitted = Linear::fit(&samples, 5, link, rng);
+            let fitted = Linear::fit(&samples, 5, strength, link, rng);
             let mut gradient = fitted.clone();
             for Sample { features, target } in &samples {
                 let mut error = fitted.predict(features, link);
                 add_scaled(&mut error, -1.0, target);
                 error.resize(LANES, 0.0);
-                gradient.shift(features, STRENGTH, &error);
+                gradient.shift(features, strength, &error);
             }
             let size = |model: &Linear| dot(model.dense.values(), model.dense.values());
             assert!(size(&gradient) < 0.02 * size(&fitted), "{link:?}");

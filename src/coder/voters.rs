@@ -51,17 +51,25 @@ pub(super) struct LearntVoters {
     pub convolution: Convolution,
 }
 
+/// How closely the learnt voters are fitted.
+#[derive(Clone, Copy)]
+pub(super) struct Closeness {
+    /// The linear model's weight of the data against its penalty.
+    pub strength: f32,
+    /// The passes of the convolutional network.
+    pub epochs: usize,
+}
+
 impl LearntVoters {
-    /// `epochs` is for the convolutional network.
     pub fn fit(
         samples: &[Sample],
         ngrams: &NGrams,
-        epochs: usize,
+        Closeness { strength, epochs }: Closeness,
         link: Link,
         rng: &mut ChaCha8Rng,
     ) -> Self {
         Self {
-            linear: Linear::fit(samples, ngrams.len(), link, rng),
+            linear: Linear::fit(samples, ngrams.len(), strength, link, rng),
             convolution: Convolution::fit(samples, ngrams.tokens, epochs, link, rng),
         }
     }

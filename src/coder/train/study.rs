@@ -17,15 +17,19 @@ use crate::coder::features::{Features, NGrams, Sample};
 use crate::coder::knn::{CodedChat, Examples};
 use crate::coder::model::Model;
 use crate::coder::predictions::Predictions;
-use crate::coder::voters::{CHUNK, LearntVoters, Vote, Voters};
+use crate::coder::voters::{CHUNK, Closeness, LearntVoters, Vote, Voters};
 use crate::job::Streams;
 use crate::text::extend_key;
 
 const VOTERS: Streams = Streams::named("coder voters");
-/// The passes of the convolutional network. With guesses among its chats, it makes up to twice as
-/// many, but reads only about so many chats in all, since more gain nothing.
-const EPOCHS: usize = 6;
-const GUESSES_READ: usize = 34_000;
+const TO_CODES: Closeness = Closeness { strength: 2.0, epochs: 6 };
+
+/// Guesses are smooth already, so the voters may follow them more closely than human codes alone.
+fn to_guesses(chats: usize) -> Closeness {
+    // Reading more chats than this, over all passes, gains nothing.
+    const MOST_READ: usize = 34_000;
+    Closeness { strength: 5.0, epochs: (MOST_READ / chats).clamp(2, 2 * TO_CODES.epochs) }
+}
 
 /// The vote on each of some forms.
 pub(super) type Votes = FxHashMap<u32, Vote>;
@@ -141,12 +145,9 @@ impl<'a> Study<'a> {
             Some(lessons) => lessons.iter().map(|it| self.sample(it.0, it.1)).collect(),
             None => labels.iter().map(|label| self.sample(label.turn, &label.target)).collect(),
         };
-        let epochs = match guessed {
-            Some(_) => (GUESSES_READ / samples.len()).clamp(2, 2 * EPOCHS),
-            None => EPOCHS,
-        };
+        let closeness = if guessed.is_some() { to_guesses(samples.len()) } else { TO_CODES };
         let learnt =
-            self.ngrams.as_ref().map(|it| LearntVoters::fit(&samples, it, epochs, link, rng));
+            self.ngrams.as_ref().map(|it| LearntVoters::fit(&samples, it, closeness, link, rng));
         let k = self.corpus.options.k.unwrap_or(DEFAULT_K);
         Voters { examples: Arc::new(self.examples(labels)), k, learnt }
     }

@@ -21,7 +21,7 @@ const NEIGHBOURS: usize = 6;
 const NEIGHBOUR_DIMENSIONS: usize = 96;
 const ROUNDS: usize = 4;
 /// What scores are multiplied by before they are smoothed.
-const SHARPENING: f32 = 4.0;
+const SHARPENING: f32 = 2.5;
 /// And what they are multiplied by to give the guesses that the voters learn.
 const LAST_SHARPENING: f32 = 1.5;
 /// A human code counts for so many guesses.
@@ -36,14 +36,29 @@ const MARGIN: f32 = 0.02;
 /// The other parts of each round's scores: the first guess, and smoothing by ridge regression.
 #[derive(Clone, Copy)]
 struct Mixture {
+    first_strength: f32,
+    /// The first guess sees the representation at this scale, beside the n-grams.
+    first_scale: f32,
     first_weight: f32,
     ridge_weight: f32,
     ridge_penalty: f64,
 }
 
-const OF_WORDS: Mixture = Mixture { first_weight: 0.3, ridge_weight: 0.7, ridge_penalty: 2.0 };
+const OF_WORDS: Mixture = Mixture {
+    first_strength: 3.0,
+    first_scale: 0.7,
+    first_weight: 0.3,
+    ridge_weight: 0.7,
+    ridge_penalty: 4.0,
+};
 /// Chats that an encoder finds alike share a code more often, so the guesses may move further.
-const OF_ENCODINGS: Mixture = Mixture { first_weight: 0.1, ridge_weight: 0.95, ridge_penalty: 6.0 };
+const OF_ENCODINGS: Mixture = Mixture {
+    first_strength: 2.0,
+    first_scale: 1.0,
+    first_weight: 0.1,
+    ridge_weight: 0.95,
+    ridge_penalty: 6.0,
+};
 
 /// What all guessing on one pool shares. It knows no codes.
 pub(in crate::coder::train) struct SelfTrainer {
@@ -85,15 +100,16 @@ impl SelfTrainer {
         let rng = &mut STREAMS.generator(seed, 0);
         let Representation { chat, context, topics } =
             Representation::new(transcript, pool, chats, ngrams, rng);
+        let has_encodings = chats[0].dense.len() > chats[0].vector_width();
+        let mixture = if has_encodings { OF_ENCODINGS } else { OF_WORDS };
         let features = chats.iter().enumerate().map(|(at, features)| {
-            let dense =
-                [chat.row(at), context.row(at), transcript.outside(pool.turns[at])].concat();
+            let seen = chat.row(at).iter().chain(context.row(at));
+            let mut dense: Vec<f32> = seen.map(|value| mixture.first_scale * value).collect();
+            dense.extend(transcript.outside(pool.turns[at]));
             Features { sparse: features.sparse.clone(), dense, ..Features::default() }
         });
         let features = features.collect();
         let all = chat.beside(&topics);
-        let has_encodings = chats[0].dense.len() > chats[0].vector_width();
-        let mixture = if has_encodings { OF_ENCODINGS } else { OF_WORDS };
         let ones = Matrix::filled_with(all.height(), 1, || 1.0);
         let basis = whitened(&all.beside(&ones), mixture.ridge_penalty);
         let points = with_length(principal_components(all, NEIGHBOUR_DIMENSIONS, rng), 1.0);
@@ -134,7 +150,7 @@ impl SelfTrainer {
         let samples: Vec<Sample> = (coded.iter())
             .map(|coded| Sample { features: &self.features[coded.at], target: coded.target })
             .collect();
-        let linear = Linear::fit(&samples, self.ngrams, link, rng);
+        let linear = Linear::fit(&samples, self.ngrams, self.mixture.first_strength, link, rng);
         let first = Matrix::from_rows(
             coded[0].target.len(),
             self.features.iter().map(|it| linear.scores(it)),

@@ -8,6 +8,7 @@ mod guesses;
 mod pool;
 mod representation;
 mod subspace;
+mod word_classes;
 
 pub(super) use guesses::SelfTrainer;
 pub(super) use pool::Pool;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::pool::Pool;
 use super::subspace::{centred, principal_components, sparse_components, whitened, with_length};
+use super::word_classes::word_classes;
 use crate::coder::features::{Features, Gram, NGrams};
 use crate::coder::transcript::Transcript;
 use crate::nn::{Matrix, add_scaled, product};
@@ -16,6 +17,7 @@ const ROLE: usize = 32;
 /// The weights of the parts, against a length of 1 for a chat's meaning and for its usage.
 const ENCODING_LENGTH: f32 = 2.4;
 const ROLE_LENGTH: f32 = 1.0;
+const WORD_CLASS_LENGTH: f32 = 1.3;
 const QUESTION_SCALE: f32 = 0.5;
 const CONTEXT_SCALE: f32 = 0.9;
 const EXPECTED_ROLE_SCALE: f32 = 1.5;
@@ -29,8 +31,8 @@ const OFFSETS: [isize; 4] = [-2, -1, 1, 2];
 
 /// Each has a row per turn of the pool.
 pub struct Representation {
-    /// What the chat says, how it says it, its shape, its role, and the role that the turns around
-    /// it lead one to expect.
+    /// What the chat says, how it says it, its shape, its classes of words, its role, and the role
+    /// that the turns around it lead one to expect.
     pub chat: Matrix,
     /// The roles of the turns around it.
     pub context: Matrix,
@@ -73,7 +75,9 @@ impl Representation {
         let mut context = around(&role);
         context.scale(CONTEXT_SCALE);
         let shapes = shapes(transcript, pool);
-        let chat = [&role, &expected_role, &asked, &shapes, &encoding]
+        let classes = word_classes(pool.turns.iter().map(|&turn| transcript.form(turn).tokens()));
+        let classes = centred(with_length(classes, WORD_CLASS_LENGTH));
+        let chat = [&role, &expected_role, &asked, &shapes, &classes, &encoding]
             .iter()
             .fold(wording, |all, it| all.beside(it));
         Self { chat, context, topics }
