@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use collabscope::codebook::{CodeId, Codebook};
-use collabscope::coder::{Folds, Predictions, TrainOptions, Trainer};
+use collabscope::coder::{Predictions, TrainOptions, Trainer};
 use collabscope::coding::Coding;
 use collabscope::log::{Log, LogReader};
 use collabscope::table::Source;
@@ -136,7 +136,7 @@ impl Corpus {
                         &(),
                     )?),
                 };
-                let predictions = trainer.cross_validate(Folds::DEFAULT)?.0;
+                let predictions = trainer.cross_validate(trainer.usual_folds())?.0;
                 let chances = (0..predictions.len()).flat_map(|at| predictions.probabilities(at));
                 let bytes: Vec<u8> = chances.flat_map(|chance| chance.to_le_bytes()).collect();
                 std::fs::write(&file, bytes)?;

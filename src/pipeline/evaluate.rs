@@ -31,8 +31,8 @@ options! {
         log: LogOptions,
         /// Folder for the results
         out: Option<PathBuf> => destination("DIR"),
-        /// Folds of whole teams
-        folds: usize = 5 => range(2, 100),
+        /// Folds of whole teams [default: 5, or 15 if few of the log's chats are coded]
+        folds: Option<usize> => range(2, 100),
         /// Leave out one chat at a time, as the annotation paper does; implies --method knn
         leave_one_out: bool => conflicts(&["folds", "curve", "encoder"]),
         /// Also write learning-curve.csv: kappa after coding 100, 300, 1,000 ... chats
@@ -57,9 +57,9 @@ pub fn evaluate(options: &EvaluateOptions, job: &Job) -> Result<Results<Arc<Codi
         let clustering = options.profiles.read(context)?;
         let folds = if options.leave_one_out {
             training.method.get_or_insert(Method::Knn);
-            Folds::LeaveOneOut
+            Some(Folds::LeaveOneOut)
         } else {
-            Folds::teams(options.folds)?
+            options.folds.map(Folds::teams).transpose()?
         };
         let codebook = options.training.resources.codebook_for(&log, context)?;
         let coded = if log.has_predicted() && !options.training.stacks_predicted() {

@@ -32,27 +32,59 @@ fn probabilities(predictions: &Predictions, turns: impl Iterator<Item = usize>) 
     turns.flat_map(|turn| predictions.probabilities(turn).to_vec()).collect()
 }
 
+/// Some chats, in 20 teams.
+fn small_teams() -> Vec<Record> {
+    let mut rows = records(training_chats("a"))[..600].to_vec();
+    for (at, row) in rows.iter_mut().enumerate() {
+        row.insert("team".into(), format!("t{:02}", at / 30));
+    }
+    rows
+}
+
 #[test]
 fn a_teams_own_codes_never_reach_its_predictions_through_self_training() {
-    let rows = &records(training_chats("a"))[..700];
+    let rows = &small_teams();
     let is_first = |at: usize| rows[at]["team"] == rows[0]["team"];
     let honest = log_of(rows, |at| only_if(at % 5 == 0, &rows[at]));
     let spoilt = log_of(rows, |at| only_if(at % 5 == 0, &rows[if is_first(at) { 0 } else { at }]));
     let codebook = honest.scheme(None).unwrap();
     let options = options();
-    let human = honest.human_codes(&codebook).unwrap();
-    let mut trainer = Trainer::new(&honest, &human, &codebook, &options, &()).unwrap();
-    let (before, about) = trainer.cross_validate(Folds::DEFAULT).unwrap();
-    trainer.set_codes(&spoilt.human_codes(&codebook).unwrap()).unwrap();
-    let (after, _) = trainer.cross_validate(Folds::DEFAULT).unwrap();
-    assert!(about.self_trained);
-    for (rank, team) in honest.teams.iter().enumerate() {
-        let [before, after] = [&before, &after].map(|it| probabilities(it, team.events.clone()));
-        assert_eq!(
-            before == after,
-            rank % 5 == 0,
-            "only the other folds learn from the first team"
-        );
+    let human = [&honest, &spoilt].map(|log| log.human_codes(&codebook).unwrap());
+    let mut trainer = Trainer::new(&honest, &human[0], &codebook, &options, &()).unwrap();
+    // Each of 5 or 15 folds lies within one of the five inner ones, and each of 3 straddles them.
+    for count in [3, 5, 15] {
+        let [before, after] = human.each_ref().map(|human| {
+            trainer.set_codes(human).unwrap();
+            let (predictions, about) =
+                trainer.cross_validate(Folds::teams(count).unwrap()).unwrap();
+            assert!(about.self_trained);
+            predictions
+        });
+        for (rank, team) in honest.teams.iter().enumerate() {
+            let [before, after] =
+                [&before, &after].map(|it| probabilities(it, team.events.clone()));
+            assert_eq!(
+                before == after,
+                rank % count == 0,
+                "of {count} folds, only the others learn from the first team"
+            );
+        }
+    }
+}
+
+#[test]
+fn run_and_evaluate_take_the_same_fifteen_folds_only_where_few_chats_are_coded() {
+    let dir = Workdir::new();
+    let rows = &small_teams();
+    for (every, folds) in [(5, "over 15 folds"), (1, "over 5 folds")] {
+        dir.write("log.csv", log_text(rows, |at| only_if(at % every == 0, &rows[at]), &[]));
+        let [of_run, of_evaluate] = ["run", "evaluate"].map(|verb| {
+            let out = format!("{verb}{every}");
+            dir.run(&[verb, "log.csv", "--epochs", "30", "--out", &out]);
+            assert!(dir.read(&format!("{out}/report.html")).contains(folds), "{verb} {folds}");
+            dir.json(&format!("{out}/agreement.json"))["kappa"].as_f64().unwrap()
+        });
+        assert_eq!(of_run, of_evaluate);
     }
 }
 
@@ -64,7 +96,7 @@ fn uncoded_teams_get_the_very_probabilities_of_the_saved_coder() {
     let options = options();
     let human = log.human_codes(&codebook).unwrap();
     let trainer = Trainer::new(&log, &human, &codebook, &options, &()).unwrap();
-    let (in_run, _) = trainer.cross_validate(Folds::DEFAULT).unwrap();
+    let (in_run, _) = trainer.cross_validate(trainer.usual_folds()).unwrap();
     let saved = collabscope::coder::Coder::from_bytes("x", &trainer.train().0.to_bytes()).unwrap();
     let (_, applied) = saved.code(&log, &Resources::default(), &()).unwrap();
     let uncoded =

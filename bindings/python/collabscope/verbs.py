@@ -461,7 +461,7 @@ def evaluate(
     time_unit: str | None = None,
     same_name_teams: str | None = None,
     out: PathLike | None = None,
-    folds: int = 5,
+    folds: int | None = None,
     leave_one_out: bool = False,
     curve: bool = False,
     outcomes: Input | None = None,
@@ -521,7 +521,7 @@ def evaluate(
         same_name_teams: What to do where one name may stand for several teams. Default: stop and ask. "join": A
             name always stands for one team. "split": Files that may hold different teams of one name do.
         out: Folder for the results. A path.
-        folds: Folds of whole teams.
+        folds: Folds of whole teams. Default: 5, or 15 if few of the log's chats are coded.
         leave_one_out: Leave out one chat at a time, as the annotation paper does; implies `method` knn.
         curve: Also write learning-curve.csv: kappa after coding 100, 300, 1,000 ... chats.
         outcomes: A table of team or player or both, and numbers on which the profiles should differ. A path, a data

@@ -185,7 +185,7 @@ evaluate <- function(
   time_unit = NULL,
   same_name_teams = NULL,
   out = NULL,
-  folds = 5,
+  folds = NULL,
   leave_one_out = FALSE,
   curve = FALSE,
   outcomes = NULL,

@@ -25,7 +25,7 @@ evaluate(
   time_unit = NULL,
   same_name_teams = NULL,
   out = NULL,
-  folds = 5,
+  folds = NULL,
   leave_one_out = FALSE,
   curve = FALSE,
   outcomes = NULL,
@@ -81,7 +81,7 @@ minutes.}
 \item{same_name_teams}{What to do where one name may stand for several teams. Default: stop and ask. "join": A name
 always stands for one team. "split": Files that may hold different teams of one name do.}
 \item{out}{Folder for the results. A path.}
-\item{folds}{Folds of whole teams.}
+\item{folds}{Folds of whole teams. Default: 5, or 15 if few of the log's chats are coded.}
 \item{leave_one_out}{Leave out one chat at a time, as the annotation paper does; implies \code{method} knn.}
 \item{curve}{Also write learning-curve.csv: kappa after coding 100, 300, 1,000 ... chats.}
 \item{outcomes}{A table of team or player or both, and numbers on which the profiles should differ. A path, a

@@ -25,7 +25,9 @@ pub struct FoldCount(usize);
 
 impl Folds {
     /// Five folds of whole teams.
-    pub const DEFAULT: Self = Self::Teams(FoldCount(INNER_FOLDS));
+    pub const FIVE: Self = Self::Teams(FoldCount(INNER_FOLDS));
+    /// Three within each of the five, so that their coders can share most of their training.
+    pub(super) const FIFTEEN: Self = Self::Teams(FoldCount(3 * INNER_FOLDS));
 
     /// So many folds of whole teams, which must be at least two. A team's fold is its rank among
     /// the coded teams, in order of id, modulo that number. If only one team is coded, its
@@ -71,11 +73,14 @@ pub(super) struct Split<'a> {
 
 impl<'a> Split<'a> {
     fn new(labels: &[&'a Label], held_out: Vec<Stretch>) -> Self {
-        let (testing, training) = labels.iter().partition(|label| {
-            let next = held_out.partition_point(|stretch| stretch.turns.end <= label.turn);
-            held_out.get(next).is_some_and(|stretch| stretch.turns.contains(&label.turn))
-        });
-        Self { training, testing, held_out }
+        let split = Self { training: Vec::new(), testing: Vec::new(), held_out };
+        let (testing, training) = labels.iter().partition(|label| split.holds_out(label));
+        Self { training, testing, ..split }
+    }
+
+    fn holds_out(&self, label: &Label) -> bool {
+        let next = self.held_out.partition_point(|stretch| stretch.turns.end <= label.turn);
+        self.held_out.get(next).is_some_and(|stretch| stretch.turns.contains(&label.turn))
     }
 
     fn is_usable(&self) -> bool {
@@ -118,7 +123,7 @@ pub(super) fn split<'a>(
 /// What one coder learns from.
 pub(super) struct Plan<'a> {
     pub labels: Vec<&'a Label>,
-    /// Folds of those labels. One label has none.
+    /// Folds of all or most of those labels. One label has none.
     pub inner: Vec<Split<'a>>,
 }
 
@@ -127,14 +132,17 @@ impl<'a> Plan<'a> {
         Self { inner: split(transcript, &labels, INNER_FOLDS), labels }
     }
 
-    /// That of one of the `outer` folds. With the usual five, its inner folds are the other four,
-    /// so that the voters trained without two folds serve both.
-    pub fn of_fold(transcript: Transcript, fold: &Split<'a>, outer: &[Split]) -> Self {
+    /// The plan without a `fold` of its labels. If that lies within one of its five inner folds,
+    /// the other four are the new plan's, so that the voters trained without two of the five serve
+    /// every fold within either.
+    pub fn without(&self, transcript: Transcript, fold: &Split<'a>) -> Self {
         let labels = fold.training.clone();
-        if outer.len() != INNER_FOLDS {
+        let holds_fold = |inner: &&Split| fold.testing.iter().all(|it| inner.holds_out(it));
+        let own = self.inner.iter().find(holds_fold);
+        let Some(own) = own.filter(|_| self.inner.len() == INNER_FOLDS) else {
             return Self::new(transcript, labels);
-        }
-        let inner = outer.iter().map(|other| Split::new(&labels, other.held_out.clone()));
+        };
+        let inner = self.inner.iter().map(|it| Split::new(&own.training, it.held_out.clone()));
         Self { inner: inner.filter(Split::is_usable).collect(), labels }
     }
 }

@@ -62,6 +62,13 @@ impl<'a> Trainer<'a> {
         by_team(self.study.corpus.transcript(), &self.all_labels()).len()
     }
 
+    /// Five folds, or fifteen where so few chats are coded that the coder learns from uncoded ones.
+    /// Losing a fifth of those few would make every fold's coder worse, and so widen the findings.
+    pub fn usual_folds(&self) -> Folds {
+        let has_few_codes = self.recipe(self.labels.len()).self_trains;
+        if has_few_codes && self.coded_teams() > 1 { Folds::FIFTEEN } else { Folds::FIVE }
+    }
+
     /// The folds that there can be: no more than there are coded teams.
     pub fn folds_used(&self, folds: Folds) -> Folds {
         folds.within(self.coded_teams())
@@ -172,13 +179,13 @@ impl<'a> Trainer<'a> {
         }
         let recipe = self.recipe(self.labels.len());
         let outer = folds.count().map(|count| self.split(count)).unwrap_or_default();
-        let mut plans: Vec<Plan> =
-            outer.iter().map(|fold| Plan::of_fold(transcript, fold, &outer)).collect();
+        let whole = Plan::new(transcript, self.all_labels());
+        let mut plans: Vec<Plan> = outer.iter().map(|it| whole.without(transcript, it)).collect();
         let held_out: usize =
             outer.iter().flat_map(|it| &it.held_out).map(|it| it.turns.len()).sum();
         // The kNN method chooses its `k` on all labels.
         if held_out < corpus.chats.turns.len() || recipe.method == Method::Knn {
-            plans.push(Plan::new(transcript, self.all_labels()));
+            plans.push(whole);
         }
         let mut models = self.fit(&plans, recipe, &self.task("Cross-validating"));
         let on_all = models.split_off(outer.len()).pop();

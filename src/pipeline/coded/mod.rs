@@ -116,8 +116,7 @@ impl Coded {
         let options = training.read(context)?;
         // A coder of a fully coded log only tells how well one would do, and may be done without.
         let spare = (coverage.is_full() && !training.ask_for_training()).then(|| log.clone());
-        let trained =
-            Self::cross_validate(log, codebook.clone(), &options, Folds::DEFAULT, false, context);
+        let trained = Self::cross_validate(log, codebook.clone(), &options, None, false, context);
         match (trained, spare) {
             (Err(Error::Data { .. }), Some(log)) => Self::by_people(log, codebook, context),
             (trained, _) => trained,
@@ -213,12 +212,13 @@ impl Coded {
         Ok(Self::of(coding, origin))
     }
 
-    /// Trains on the log's own human codes, and codes those chats out of fold.
+    /// Trains on the log's own human codes, and codes those chats out of fold, by the usual folds
+    /// unless told.
     pub fn cross_validate(
         mut log: Log,
         codebook: Codebook,
         options: &TrainOptions,
-        folds: Folds,
+        folds: Option<Folds>,
         with_curve: bool,
         context: &Context,
     ) -> Result<Self> {
@@ -228,8 +228,10 @@ impl Coded {
             return Err(nothing_coded());
         }
         let trainer = Trainer::new(&log, &human, &codebook, options, context.job)?;
+        let of_curve = folds.unwrap_or(Folds::FIVE);
+        let folds = folds.unwrap_or_else(|| trainer.usual_folds());
         let (predictions, about) = trainer.cross_validate(folds)?;
-        let curve = match folds.count() {
+        let curve = match of_curve.count() {
             Some(count) if with_curve => trainer.learning_curve(count),
             _ => Vec::new(),
         };
