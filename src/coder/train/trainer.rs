@@ -64,9 +64,11 @@ impl<'a> Trainer<'a> {
 
     /// Five folds, or fifteen where so few chats are coded that the coder learns from uncoded ones.
     /// Losing a fifth of those few would make every fold's coder worse, and so widen the findings.
+    /// But fine-tuning an encoder fifteen times would cost more than that gains.
     pub fn usual_folds(&self) -> Folds {
-        let has_few_codes = self.recipe(self.labels.len()).self_trains;
-        if has_few_codes && self.coded_teams() > 1 { Folds::FIFTEEN } else { Folds::FIVE }
+        let recipe = self.recipe(self.labels.len());
+        let gains = recipe.self_trains && !recipe.has_second_opinion && self.coded_teams() > 1;
+        if gains { Folds::FIFTEEN } else { Folds::FIVE }
     }
 
     /// The folds that there can be: no more than there are coded teams.
