@@ -13,6 +13,7 @@ pub(crate) use chats::Rules;
 pub use chats::{Chats, Detail, Form, Turn};
 pub(crate) use keys::{character_grams, extend_key, key};
 pub(crate) use language::{Language, Languages};
+pub(crate) use lexicon::entries;
 pub use lexicon::{Additions, Lexicon};
 pub use names::Names;
 pub use normalise::{Normaliser, without_marks};

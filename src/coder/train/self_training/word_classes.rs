@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::nn::Matrix;
+use crate::text::entries;
 
 const CLASSES: &str = include_str!("../../../../lexicons/word-classes.txt");
 
 fn classes() -> impl Iterator<Item = &'static str> {
-    let lines = CLASSES.lines().filter(|line| !line.starts_with('#'));
-    lines.filter_map(|line| Some(line.split_once('=')?.1))
+    entries(CLASSES).filter_map(|(_, line)| Some(line.split_once('=')?.1))
 }
 
 /// A row for each chat's tokens, with a 1 for each class of which it has a word.
